@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.25)
+project(gannet VERSION 0.1.0 LANGUAGES CXX)
+
+option(GANNET_BUILD_CLI "Build the gannet command" ${PROJECT_IS_TOP_LEVEL})
+option(GANNET_BUILD_TESTS "Build the tests and examples" OFF)
+option(GANNET_BUILD_PYTHON "Build the Python extension" OFF)
+option(GANNET_WARNINGS_ARE_ERRORS "Fail on a compiler warning" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+# A fused multiply-add would change the integers that float code decides.
+add_compile_options(-ffp-contract=off -fno-semantic-interposition -Wall -Wextra -Wno-psabi
+                    $<$<BOOL:${GANNET_WARNINGS_ARE_ERRORS}>:-Werror>)
+
+include(GNUInstallDirs)
+include(cmake/dependencies.cmake)
+add_subdirectory(src)
+if(GANNET_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
+if(GANNET_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(examples)
+endif()

@@ -1,0 +1,85 @@
+// The interface between the runtime and a backend.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "gannet/graph.h"
+#include "gannet/thread_pool.h"
+
+namespace gannet {
+
+/// The memory of one run of one kernel. Tensors are dense, and nothing past their ends may be touched.
+struct Call {
+  /// In the order of `Kernel::inputs`, with null for an absent one.
+  std::span<const std::byte* const> inputs;
+  std::span<std::byte* const> outputs;
+  /// Aligned to 64 bytes. It keeps nothing between calls.
+  std::byte* scratch;
+  ThreadPool& threads;
+
+  template <class T>
+  const T* in(std::size_t index) const {
+    return index < inputs.size() ? reinterpret_cast<const T*>(inputs[index]) : nullptr;
+  }
+
+  template <class T>
+  T* out(std::size_t index = 0) const {
+    return reinterpret_cast<T*>(outputs[index]);
+  }
+};
+
+/// A kernel made ready for one set of shapes.
+struct Task {
+  /// Must not allocate. It is skipped when every output is empty.
+  std::function<void(const Call&)> run;
+  std::size_t scratch_bytes = 0;
+  /// The output has the bytes of the first input. The runtime may let them share memory, and skip `run`.
+  bool is_view = false;
+};
+
+/// What a kernel knows when it is planned: every shape, and the elements of the inputs that are constant or
+/// decide a shape. None of it outlives the call to `Kernel::plan`.
+class PlanContext {
+ public:
+  virtual ~PlanContext() = default;
+  virtual const TensorType& type(Value value) const = 0;
+  virtual Operands operands(const Node& node) const = 0;
+  virtual int threads() const = 0;
+};
+
+/// Runs one node, or several fused. It is shared by all the Runners of a Program, so it holds the packed
+/// weights and never changes.
+struct Kernel {
+  /// Positions in `Graph::nodes`, ascending.
+  std::vector<std::size_t> nodes;
+  std::vector<Value> inputs;
+  std::vector<Value> outputs;
+  std::function<Task(const PlanContext&)> plan;
+};
+
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  /// Why this backend cannot run `node`, or nothing if it can. Shapes may still be unknown.
+  virtual std::optional<std::string> refusal(const Graph& graph, const Node& node) const = 0;
+
+  /// Kernels for the nodes [first, last), none of which it refused, in the order to run them.
+  /// `graph` outlives the kernels.
+  virtual std::vector<Kernel> compile(const Graph& graph, std::size_t first, std::size_t last) const = 0;
+};
+
+using BackendFactory = std::function<std::unique_ptr<Backend>()>;
+
+/// Makes a backend available under `name`, for the whole process. Throws if the name is taken.
+void register_backend(const std::string& name, BackendFactory factory);
+
+std::vector<std::string> backend_names();
+
+}  // namespace gannet

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "gannet/ops/operator.h"
+
+namespace gannet {
+
+struct Unary {
+  static constexpr std::string_view name = "Unary";
+  static constexpr Signature signature{.elementwise = true};
+
+  enum class Kind : std::uint8_t { Abs, Exp, HardSwish, LeakyRelu, Log, Logistic, Neg, Rsqrt, Sqrt, Tanh };
+  Kind kind = Kind::Abs;
+  /// The slope of `LeakyRelu` below zero.
+  float alpha = 0;
+
+  void types(const Operands& in, Results out) const;
+  Shapes shapes(const Operands& in) const;
+};
+
+/// ReLU and its relatives. A quantized result may have its own scale.
+struct Clamp {
+  static constexpr std::string_view name = "Clamp";
+  static constexpr Signature signature{.elementwise = true};
+
+  Activation activation{};
+
+  void types(const Operands& in, Results out) const;
+  Shapes shapes(const Operands& in) const;
+};
+
+/// Arithmetic on two inputs of one type, broadcast as in NumPy. Plain integers wrap on overflow.
+struct Binary {
+  static constexpr std::string_view name = "Binary";
+  static constexpr Signature signature{.required_inputs = 2, .elementwise = true};
+
+  /// `Prelu` takes the slopes as its second input. Integer `Div` truncates.
+  enum class Kind : std::uint8_t { Add, Sub, Mul, Div, FloorDiv, Max, Min, Prelu };
+  Kind kind = Kind::Add;
+  Activation activation{};
+
+  void types(const Operands& in, Results out) const;
+  Shapes shapes(const Operands& in) const;
+};
+
+/// Keeps the real values and changes how they are stored, to the declared result type: it quantizes,
+/// dequantizes or requantizes.
+struct Convert {
+  static constexpr std::string_view name = "Convert";
+  static constexpr Signature signature{.elementwise = true};
+
+  void types(const Operands& in, Results out) const;
+  Shapes shapes(const Operands& in) const;
+};
+
+/// Converts the stored numbers and ignores quantization. Floats truncate, and saturate, to integers.
+struct Cast {
+  static constexpr std::string_view name = "Cast";
+  static constexpr Signature signature{.elementwise = true, .takes_float16 = true};
+
+  DataType to = DataType::Float32;
+
+  void types(const Operands& in, Results out) const;
+  Shapes shapes(const Operands& in) const;
+};
+
+/// Inputs: 8-bit elements, and a table of 256 8-bit results indexed by an element's bits.
+struct Lookup {
+  static constexpr std::string_view name = "Lookup";
+  static constexpr Signature signature{.required_inputs = 2};
+
+  void types(const Operands& in, Results out) const;
+  Shapes shapes(const Operands& in) const;
+};
+
+std::string_view to_string(Unary::Kind kind);
+std::string_view to_string(Binary::Kind kind);
+
+}  // namespace gannet

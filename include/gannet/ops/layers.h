@@ -1,0 +1,78 @@
+// Operators with weights or windows.
+#pragma once
+
+#include "gannet/ops/window.h"
+
+namespace gannet {
+
+/// Cross-correlation over 1 to 3 spatial axes.
+/// Inputs: image [N, spatial..., C], filter [O, spatial..., C / groups], optional bias [O].
+/// With `ChannelsFirst`: image [N, C, spatial...], filter [O, C / groups, spatial...].
+/// The number of groups follows from the shapes; a depthwise filter has one channel per group.
+///
+/// Types: all float; or 8-bit image, filter and result with an int32 bias; or float with an int8 filter
+/// ("hybrid"), which quantizes each image of the batch to int8 as it runs.
+struct Conv {
+  static constexpr std::string_view name = "Conv";
+  static constexpr Signature signature{.required_inputs = 2, .optional_inputs = 1};
+
+  Window window{};
+  Activation activation{};
+  Layout layout = Layout::ChannelsLast;
+  /// Hybrid only: quantize the image with a zero point, and not symmetrically.
+  bool asymmetric_inputs = false;
+
+  void types(const Operands& in, Results out) const;
+  Shapes shapes(const Operands& in) const;
+  Slides slides(const Shape& image, const Shape& filter) const;
+};
+
+/// Inputs: rows of K elements in any shape, weights [O, K], optional bias [O]. Types as for `Conv`.
+struct FullyConnected {
+  static constexpr std::string_view name = "FullyConnected";
+  static constexpr Signature signature{.required_inputs = 2, .optional_inputs = 1};
+
+  Activation activation{};
+  /// Gives [..., O] for an input [..., K]. Otherwise the result is [rows, O].
+  bool keep_rank = false;
+  /// Hybrid only: quantize each row with a zero point, and not symmetrically.
+  bool asymmetric_inputs = false;
+
+  void types(const Operands& in, Results out) const;
+  Shapes shapes(const Operands& in) const;
+};
+
+/// Pools an image [N, spatial..., C]. Padding takes no part: an average divides by the number of
+/// elements inside the image.
+struct Pool {
+  static constexpr std::string_view name = "Pool";
+  static constexpr Signature signature{};
+
+  enum class Kind : std::uint8_t { Max, Average };
+  Kind kind = Kind::Max;
+  Window::PerAxis size{1, 1, 1};
+  Window window{};
+  Activation activation{};
+  Layout layout = Layout::ChannelsLast;
+
+  void types(const Operands& in, Results out) const;
+  Shapes shapes(const Operands& in) const;
+  Slides slides(const Shape& image) const;
+};
+
+/// Inputs: image [N, H, W, C], and the new height and width.
+struct Resize {
+  static constexpr std::string_view name = "Resize";
+  static constexpr Signature signature{.required_inputs = 2, .shape_inputs = 0b10};
+
+  enum class Kind : std::uint8_t { Nearest, Bilinear };
+  Kind kind = Kind::Bilinear;
+  bool align_corners = false;
+  bool half_pixel_centers = false;
+  Layout layout = Layout::ChannelsLast;
+
+  void types(const Operands& in, Results out) const;
+  Shapes shapes(const Operands& in) const;
+};
+
+}  // namespace gannet

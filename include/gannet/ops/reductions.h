@@ -1,0 +1,47 @@
+#pragma once
+
+#include "gannet/ops/operator.h"
+
+namespace gannet {
+
+/// Inputs: the data, and the axes to reduce. Axes may be negative or repeated.
+struct Reduce {
+  static constexpr std::string_view name = "Reduce";
+  static constexpr Signature signature{.required_inputs = 2, .shape_inputs = 0b10};
+
+  enum class Kind : std::uint8_t { Mean, Sum, Max, Min };
+  Kind kind = Kind::Mean;
+  bool keep_rank = false;
+
+  void types(const Operands& in, Results out) const;
+  Shapes shapes(const Operands& in) const;
+  /// The input's shape with 1 on each reduced axis.
+  static Shape kept_shape(const Operands& in);
+};
+
+/// The position of the first largest, or smallest, element. Inputs: the data, and one axis.
+struct ArgReduce {
+  static constexpr std::string_view name = "ArgReduce";
+  static constexpr Signature signature{.required_inputs = 2, .shape_inputs = 0b10};
+
+  bool largest = true;
+  DataType index_type = DataType::Int32;
+
+  void types(const Operands& in, Results out) const;
+  Shapes shapes(const Operands& in) const;
+};
+
+/// exp(beta * x), normalized over the last axis. An 8-bit result covers [0, 1) in steps of 1/256.
+struct Softmax {
+  static constexpr std::string_view name = "Softmax";
+  static constexpr Signature signature{};
+
+  float beta = 1;
+
+  void types(const Operands& in, Results out) const;
+  Shapes shapes(const Operands& in) const;
+};
+
+std::string_view to_string(Reduce::Kind kind);
+
+}  // namespace gannet

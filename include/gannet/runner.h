@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "gannet/program.h"
+
+namespace gannet {
+
+/// The time that one kernel took, summed over the runs since profiling began.
+struct KernelTime {
+  /// As in `Placement::kernel`.
+  std::size_t kernel = 0;
+  double seconds = 0;
+};
+
+/// One stream of calls to a Program, with the memory they need. Use it from one thread at a time.
+/// The first run with a given set of input shapes plans for them; later ones allocate nothing.
+class Runner {
+ public:
+  static constexpr int max_threads = 256;
+
+  explicit Runner(Program program, int threads = 1);
+  ~Runner();
+  Runner(Runner&&) noexcept;
+  Runner& operator=(Runner&&) noexcept;
+
+  const Program& program() const;
+
+  /// Runs on `inputs`, given in the Program's order. The results are valid until the next run returns.
+  /// With `outputs`, one buffer for each, the results are written there. They must not overlap an input.
+  std::span<const TensorView> run(std::span<const TensorView> inputs,
+                                  std::span<const std::span<std::byte>> outputs = {});
+
+  std::span<const TensorView> run(std::initializer_list<TensorView> inputs,
+                                  std::initializer_list<std::span<std::byte>> outputs = {}) {
+    return run(std::span{inputs}, std::span{outputs});
+  }
+
+  /// Returns to the state before the first run.
+  void reset();
+
+  /// The size of the block that holds intermediate tensors and scratch memory.
+  std::size_t arena_bytes() const;
+
+  /// Times each kernel from now on.
+  void start_profile();
+  std::vector<KernelTime> profile() const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace gannet

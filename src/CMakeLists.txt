@@ -1,0 +1,78 @@
+# One object library for each layer. A layer names the layers whose headers it may include, and
+# tests/structure/test_layers.py holds it to that.
+function(gannet_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 LAYER "" "" "SOURCES;USES")
+  add_library(gannet_${name} OBJECT ${LAYER_SOURCES})
+  target_include_directories(gannet_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  list(TRANSFORM LAYER_USES PREPEND gannet_)
+  target_link_libraries(gannet_${name} PUBLIC gannet_third_party ${LAYER_USES})
+  set_property(GLOBAL APPEND PROPERTY GANNET_OBJECTS $<TARGET_OBJECTS:gannet_${name}>)
+endfunction()
+
+# A layer made of every source file in some folders.
+function(gannet_folder_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 LAYER "" "" "FOLDERS;USES")
+  list(TRANSFORM LAYER_FOLDERS APPEND /*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${LAYER_FOLDERS})
+  gannet_layer(${name} SOURCES ${sources} USES ${LAYER_USES})
+endfunction()
+
+gannet_folder_layer(core FOLDERS core)
+gannet_folder_layer(ops FOLDERS ops USES core)
+gannet_folder_layer(graph FOLDERS graph USES ops)
+gannet_folder_layer(passes FOLDERS passes USES graph)
+gannet_folder_layer(runtime FOLDERS runtime USES passes)
+gannet_folder_layer(common FOLDERS backends/common USES graph)
+gannet_folder_layer(reference FOLDERS backends/reference USES common)
+gannet_folder_layer(cpu FOLDERS backends/cpu backends/cpu/chains backends/cpu/isa USES common)
+gannet_folder_layer(formats FOLDERS formats formats/tflite USES graph)
+gannet_layer(library SOURCES library.cpp USES runtime reference cpu)
+target_compile_definitions(gannet_library PRIVATE GANNET_VERSION="${PROJECT_VERSION}")
+
+# The kernels are built once for each instruction set, and always optimized: see kernels/vectors.h.
+function(gannet_kernels isa)
+  gannet_folder_layer(kernels_${isa} FOLDERS backends/cpu/kernels USES common)
+  target_compile_options(gannet_kernels_${isa} PRIVATE -O2 -fno-strict-aliasing ${ARGN})
+  target_compile_definitions(gannet_kernels_${isa} PRIVATE GANNET_TARGET=${isa} HWY_COMPILE_ONLY_STATIC
+                             HWY_DISABLE_PCLMUL_AES HWY_IS_DEBUG_BUILD=0)
+endfunction()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(avx2_flags -mavx2 -mfma -mf16c -mbmi -mbmi2)
+  gannet_kernels(portable -mssse3)
+  gannet_kernels(avx2 ${avx2_flags} -mtune=skylake)
+  gannet_kernels(avx512 ${avx2_flags} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni -mtune=icelake-server)
+else()
+  gannet_kernels(portable)
+endif()
+
+file(GLOB schemas CONFIGURE_DEPENDS formats/tflite/*.fbs)
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+list(TRANSFORM schemas REPLACE ".*/(.*)\\.fbs" "${generated}/formats/tflite/\\1_generated.h" OUTPUT_VARIABLE headers)
+add_custom_command(OUTPUT ${headers} DEPENDS ${schemas}
+                   COMMAND ${FLATC} --cpp --scoped-enums --no-warnings -o ${generated}/formats/tflite ${schemas})
+target_sources(gannet_formats PRIVATE ${headers})
+target_include_directories(gannet_formats SYSTEM PRIVATE ${generated})
+# The one part of FlatBuffers that would need its library: parsing numbers from text.
+target_compile_definitions(gannet_formats PRIVATE FLATBUFFERS_LOCALE_INDEPENDENT=0)
+
+get_property(objects GLOBAL PROPERTY GANNET_OBJECTS)
+add_library(gannet SHARED ${objects})
+add_library(gannet_static STATIC EXCLUDE_FROM_ALL ${objects})
+foreach(target gannet gannet_static)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_link_libraries(${target} PRIVATE gannet_third_party Threads::Threads)
+endforeach()
+add_library(gannet::gannet ALIAS gannet)
+# Keeps Gannet's copies of fmt and FlatBuffers from clashing with the host program's.
+target_link_options(gannet PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+                    LINKER:-Bsymbolic-functions)
+
+if(NOT SKBUILD)
+  install(TARGETS gannet)
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/gannet TYPE INCLUDE)
+endif()
+if(GANNET_BUILD_CLI)
+  add_subdirectory(cli)
+endif()

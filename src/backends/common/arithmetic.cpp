@@ -1,0 +1,89 @@
+#include "backends/common/arithmetic.h"
+
+#include <bit>
+
+namespace gannet {
+
+Bounds activation_bounds(const Activation& activation, const TensorType& type) {
+  const auto stored = [&](float real) {
+    return quantize(real, type.quantization.scale(), type.quantization.zero_point(),
+                    bounds_of(type.data_type));
+  };
+  return {stored(activation.min), stored(activation.max)};
+}
+
+Rescale::Rescale(double ratio, const TensorType& result, const Activation& activation)
+    : multiplier(ratio),
+      zero_point(result.quantization.zero_point()),
+      bounds(activation_bounds(activation, result)) {}
+
+std::vector<Rescale> channel_rescales(const Op& op, const Operands& in, const TensorType& result) {
+  const auto* conv = std::get_if<Conv>(&op);
+  const Quantization& weights = in[1].quantization;
+  const float input_scale = in[0].quantization.scale();
+  const bool float_product =
+      !weights.is_per_channel() && (conv == nullptr || in[1].data_type == DataType::UInt8);
+  const Rescale common{1, result,
+                       conv != nullptr ? conv->activation : std::get<FullyConnected>(op).activation};
+  std::vector<Rescale> rescales(in[1].shape[0], common);
+  for (Index channel = 0; channel < std::ssize(rescales); ++channel) {
+    const float scale = weights.scale(channel);
+    const double product = float_product ? double{input_scale * scale} : double{input_scale} * scale;
+    rescales[channel].multiplier = Multiplier{product / result.quantization.scale()};
+  }
+  return rescales;
+}
+
+AddArithmetic::AddArithmetic(const Binary& op, const TensorType& a, const TensorType& b,
+                             const TensorType& result)
+    : subtracts(op.kind == Binary::Kind::Sub) {
+  const double common_scale = 2.0 * std::max(a.quantization.scale(), b.quantization.scale());
+  first = {a.quantization.zero_point(), Multiplier{a.quantization.scale() / common_scale}};
+  second = {b.quantization.zero_point(), Multiplier{b.quantization.scale() / common_scale}};
+  rescale = {common_scale / std::ldexp(double{result.quantization.scale()}, headroom), result, op.activation};
+}
+
+Rescale product_rescale(const Activation& activation, const TensorType& a, const TensorType& b,
+                        const TensorType& result) {
+  return {a.quantization.scale() * b.quantization.scale() / result.quantization.scale(), result, activation};
+}
+
+Rescale reduction_rescale(Reduce::Kind kind, Index count, const TensorType& input, const TensorType& result) {
+  Rescale rescale{double{input.quantization.scale()} / result.quantization.scale(), result};
+  if (kind == Reduce::Kind::Mean && count > 0) {
+    // The division goes into the multiplier, shifted so that few bits are lost.
+    auto& [mantissa, exponent] = rescale.multiplier;
+    const int shift =
+        std::min(static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count))) - 1, 31 + exponent);
+    mantissa = wrap((std::int64_t{mantissa} << shift) / count);
+    exponent -= shift;
+  }
+  return rescale;
+}
+
+namespace {
+constexpr int distance_integer_bits = 5;
+constexpr int distance_fraction_bits = 31 - distance_integer_bits;
+}  // namespace
+
+SoftmaxArithmetic::SoftmaxArithmetic(const Softmax& op, const TensorType& input)
+    : multiplier_(std::min(std::ldexp(double{op.beta} * input.quantization.scale(), distance_fraction_bits),
+                           0x1p31 - 1)),
+      radius_(static_cast<std::int32_t>(
+          std::ldexp((1 << distance_integer_bits) - 1, distance_fraction_bits - multiplier_.left_shift()))) {}
+
+std::int32_t SoftmaxArithmetic::exponential(std::int32_t distance) const {
+  return distance > radius_ ? 0 : exp_of_negative(multiplier_(-distance), distance_integer_bits);
+}
+
+Multiplier SoftmaxArithmetic::normalizer(std::int64_t sum) {
+  // sum = (1 + fraction) * 2^octaves, with 19 fraction bits.
+  const int octaves = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(sum))) - 20;
+  const std::int64_t mantissa = octaves <= 12 ? sum << (12 - octaves) : sum >> (octaves - 12);
+  Multiplier normalizer;
+  normalizer.mantissa = reciprocal_of_one_plus(wrap(mantissa - (std::int64_t{1} << 31)));
+  normalizer.exponent = -(octaves + 31 - 8);
+  return normalizer;
+}
+
+}  // namespace gannet

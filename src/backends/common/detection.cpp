@@ -1,0 +1,177 @@
+#include "backends/common/detection.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/quantization.h"
+
+namespace gannet {
+namespace {
+
+struct Box {
+  float top, left, bottom, right;
+
+  float area() const { return (bottom - top) * (right - left); }
+};
+
+float overlap(const Box& a, const Box& b) {
+  if (a.area() <= 0 || b.area() <= 0) return 0;
+  const float common = std::max(std::min(a.bottom, b.bottom) - std::max(a.top, b.top), 0.0F) *
+                       std::max(std::min(a.right, b.right) - std::max(a.left, b.left), 0.0F);
+  return common / (a.area() + b.area() - common);
+}
+
+struct Detection {
+  Box box;
+  float score;
+  std::int32_t label;
+  std::int32_t anchor;
+};
+
+/// Reads the real values of a float or 8-bit tensor.
+class RealReader {
+ public:
+  explicit RealReader(const TensorType& type) : is_float_(type.data_type == DataType::Float32) {
+    if (is_float_) return;
+    const Bounds bounds = bounds_of(type.data_type);
+    for (std::int32_t stored = bounds.min; stored <= bounds.max; ++stored) {
+      table_[static_cast<std::uint8_t>(stored)] =
+          dequantize(stored, type.quantization.scale(), type.quantization.zero_point());
+    }
+  }
+
+  float operator()(const std::byte* data, Index index) const {
+    return is_float_ ? reinterpret_cast<const float*>(data)[index]
+                     : table_[static_cast<std::uint8_t>(data[index])];
+  }
+
+ private:
+  bool is_float_;
+  std::array<float, 256> table_{};
+};
+
+class Detector {
+ public:
+  Detector(const DetectionPostProcess& op, const Operands& in)
+      : op_(op),
+        read_{RealReader{in[0]}, RealReader{in[1]}, RealReader{in[2]}},
+        anchors_(static_cast<std::int32_t>(in[0].shape[1])),
+        encoding_size_(in[0].shape[2]),
+        score_columns_(in[1].shape[2]) {}
+
+  /// Room for every candidate of one class after the best so far, and for one box's labels.
+  std::size_t scratch_bytes() const {
+    return (Index{anchors_} + op_.max_detections) * sizeof(Detection) + op_.classes * sizeof(std::int32_t);
+  }
+
+  void operator()(const Call& call) const {
+    const Index rows = Index{op_.max_detections} * op_.classes_per_detection;
+    std::fill_n(call.out<Box>(0), rows, Box{});
+    std::fill_n(call.out<float>(1), rows, 0.0F);
+    std::fill_n(call.out<float>(2), rows, 0.0F);
+    auto* detections = reinterpret_cast<Detection*>(call.scratch);
+    *call.out<float>(3) = static_cast<float>(op_.per_class ? detect_per_class(call, detections)
+                                                           : detect_once(call, detections));
+  }
+
+ private:
+  float score(const Call& call, Index anchor, std::int32_t label) const {
+    return read_[1](call.inputs[1], (anchor + 1) * score_columns_ - op_.classes + label);
+  }
+
+  Box decode(const Call& call, Index anchor) const {
+    const auto encoding = [&](Index i) {
+      return double{read_[0](call.inputs[0], anchor * encoding_size_ + i)};
+    };
+    const auto prior = [&](Index i) { return double{read_[2](call.inputs[2], anchor * 4 + i)}; };
+    const auto y = static_cast<float>(encoding(0) / op_.y_scale * prior(2) + prior(0));
+    const auto x = static_cast<float>(encoding(1) / op_.x_scale * prior(3) + prior(1));
+    const auto half_height = static_cast<float>(0.5 * std::exp(encoding(2) / op_.height_scale) * prior(2));
+    const auto half_width = static_cast<float>(0.5 * std::exp(encoding(3) / op_.width_scale) * prior(3));
+    return {y - half_height, x - half_width, y + half_height, x + half_width};
+  }
+
+  /// Best first. Ties keep the order in which they were found.
+  static void rank(Detection* first, Detection* last) {
+    std::sort(first, last, [](const Detection& a, const Detection& b) {
+      return std::tuple{-a.score, a.label, a.anchor} < std::tuple{-b.score, b.label, b.anchor};
+    });
+  }
+
+  /// Leaves at `kept` the best boxes that overlap no better one, and returns their number.
+  template <class Score>
+  Index suppress(const Call& call, std::int32_t label, Index limit, Detection* kept,
+                 const Score& score_of) const {
+    Detection* last = kept;
+    for (std::int32_t anchor = 0; anchor < anchors_; ++anchor) {
+      if (const float value = score_of(anchor); value >= op_.score_threshold)
+        *last++ = {{}, value, label, anchor};
+    }
+    rank(kept, last);
+    Index count = 0;
+    for (Detection* next = kept; next != last && count < limit; ++next) {
+      next->box = decode(call, next->anchor);
+      const auto hides = [&](const Detection& better) {
+        return overlap(better.box, next->box) > op_.overlap_threshold;
+      };
+      if (std::none_of(kept, kept + count, hides)) kept[count++] = *next;
+    }
+    return count;
+  }
+
+  static void write(const Call& call, Index row, const Box& box, std::int32_t label, float score) {
+    call.out<Box>(0)[row] = box;
+    call.out<float>(1)[row] = static_cast<float>(label);
+    call.out<float>(2)[row] = score;
+  }
+
+  Index detect_per_class(const Call& call, Detection* best) const {
+    Index count = 0;
+    for (std::int32_t label = 0; label < op_.classes; ++label) {
+      count += suppress(call, label, std::min(op_.detections_per_class, op_.max_detections), best + count,
+                        [&](Index anchor) { return score(call, anchor, label); });
+      rank(best, best + count);
+      count = std::min<Index>(count, op_.max_detections);
+    }
+    for (Index row = 0; row < count; ++row) write(call, row, best[row].box, best[row].label, best[row].score);
+    return count;
+  }
+
+  Index detect_once(const Call& call, Detection* best) const {
+    const Index count = suppress(call, 0, op_.max_detections, best, [&](Index anchor) {
+      float top = score(call, anchor, 0);
+      for (std::int32_t label = 1; label < op_.classes; ++label)
+        top = std::max(top, score(call, anchor, label));
+      return top;
+    });
+    auto* labels = reinterpret_cast<std::int32_t*>(best + anchors_ + op_.max_detections);
+    const int reported = std::min(op_.classes_per_detection, op_.classes);
+    for (Index i = 0; i < count; ++i) {
+      const auto score_of = [&](std::int32_t label) { return score(call, best[i].anchor, label); };
+      std::iota(labels, labels + op_.classes, 0);
+      std::partial_sort(labels, labels + reported, labels + op_.classes,
+                        [&](std::int32_t a, std::int32_t b) { return score_of(a) > score_of(b); });
+      for (int place = 0; place < reported; ++place) {
+        write(call, i * op_.classes_per_detection + place, best[i].box, labels[place],
+              score_of(labels[place]));
+      }
+    }
+    return count;
+  }
+
+  DetectionPostProcess op_;
+  std::array<RealReader, 3> read_;
+  std::int32_t anchors_;
+  Index encoding_size_;
+  Index score_columns_;
+};
+
+}  // namespace
+
+Task detection_task(const DetectionPostProcess& op, const Operands& in, const ResultTypes& /*out*/) {
+  const Detector detector{op, in};
+  return {detector, detector.scratch_bytes()};
+}
+
+}  // namespace gannet

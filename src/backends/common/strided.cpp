@@ -1,0 +1,61 @@
+#include "backends/common/strided.h"
+
+#include <cstring>
+
+namespace gannet {
+namespace {
+
+/// With the size known at compile time, each copy is one load and one store.
+template <Index Size>
+void copy_elements(const Walk<2>& walk, const std::byte* from, std::byte* to) {
+  walk.for_each([=](const auto& at) { std::memcpy(to + at[1] * Size, from + at[0] * Size, Size); });
+}
+
+}  // namespace
+
+Strides dense_strides(const Shape& shape) {
+  Strides strides{};
+  for (int axis = 0; axis < shape.rank(); ++axis) strides[axis] = shape.count(axis + 1, shape.rank());
+  return strides;
+}
+
+Strides broadcast_strides(const Shape& shape, int rank) {
+  const Strides dense = dense_strides(shape);
+  Strides strides{};
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    strides[rank - shape.rank() + axis] = shape[axis] == 1 ? 0 : dense[axis];
+  }
+  return strides;
+}
+
+Walk<3> broadcast_walk(const Shape& a, const Shape& b, const Shape& result) {
+  return {result,
+          {broadcast_strides(a, result.rank()), broadcast_strides(b, result.rank()), dense_strides(result)}};
+}
+
+StridedCopy::StridedCopy(const Shape& block, std::size_t element_size, const Side& from, const Side& to)
+    : walk_(block, {from.strides, to.strides}),
+      element_size_(static_cast<Index>(element_size)),
+      from_offset_(from.offset * element_size_),
+      to_offset_(to.offset * element_size_),
+      is_empty_(block.count() == 0) {}
+
+void StridedCopy::operator()(const std::byte* from, std::byte* to) const {
+  if (is_empty_) return;
+  from += from_offset_;
+  to += to_offset_;
+  if (walk_.run_steps() == Walk<2>::Offsets{1, 1}) {
+    const Index size = element_size_;
+    const auto bytes = static_cast<std::size_t>(walk_.run_length() * size);
+    walk_.for_each_run([=](const auto& at) { std::memcpy(to + at[1] * size, from + at[0] * size, bytes); });
+    return;
+  }
+  switch (element_size_) {
+    case 1: return copy_elements<1>(walk_, from, to);
+    case 2: return copy_elements<2>(walk_, from, to);
+    case 4: return copy_elements<4>(walk_, from, to);
+    default: return copy_elements<8>(walk_, from, to);
+  }
+}
+
+}  // namespace gannet

@@ -1,0 +1,30 @@
+// A chain is a few layers that run depth first, a strip of rows at a time, so that the tensors between them
+// exist only as small rings of rows that stay in cache. The first layer may be of any kind; the rest are
+// pointwise or depthwise.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "backends/cpu/chains/packed_layer.h"
+
+namespace gannet::cpu {
+
+struct Chain {
+  /// Each layer adds its weights to what must stay in cache.
+  static constexpr std::size_t most_layers = 4;
+
+  Chain(const Isa& isa, const Graph& graph, std::vector<Layer> source);
+
+  std::vector<Layer> layers;
+  Target target;
+  std::vector<std::unique_ptr<PackedLayer>> packed;
+};
+
+/// Divides the layers among nodes [first, last) into chains, each a list of node positions. The cuts fall
+/// on the smallest tensors.
+std::vector<std::vector<std::size_t>> find_chains(const Graph& graph, std::size_t first, std::size_t last);
+
+Kernel chain_kernel(const Isa& isa, const Graph& graph, const std::vector<std::size_t>& nodes);
+
+}  // namespace gannet::cpu

@@ -1,0 +1,151 @@
+#include "backends/cpu/chains/packed_layer.h"
+#include "backends/cpu/chains/weight_vectors.h"
+
+namespace gannet::cpu {
+namespace {
+
+/// Adjacent input elements that a panel reads: `columns` whole pixels, or some channels of one.
+struct Stretch {
+  Index row, column, columns, first_input, inputs;
+};
+
+class PackedDense final : public PackedLayer {
+ public:
+  PackedDense(const Graph& graph, const Layer& layer, const Target& target, bool is_first, Arrangement output)
+      : target_(target), constants_(graph, layer, target, output) {
+    const Index pixel_step = layer.columns.stride * layer.inputs * target.element_bytes();
+    job_.output = constants_.output();
+    job_.group_step =
+        is_first ? target.pack * pixel_step : target.blocks(layer.inputs) * target.vector_bytes();
+    job_.pixel_step = is_first ? pixel_step : word_bytes;
+    job_.word_step = is_first ? word_bytes : target.pack * word_bytes;
+
+    const Index blocks = job_.output.blocks;
+    weights_.reserve(blocks * divide_up(layer.weights_per_channel(), target.pack) * target.vector_bytes());
+    std::vector<std::pair<std::size_t, std::size_t>> starts;
+    for (Index first = 0; first < blocks; first += panels_.back().blocks) {
+      starts.emplace_back(weights_.size(), runs_.size());
+      const Index count = panel_blocks(layer, blocks - first);
+      layer.is_quantized() ? pack_panel<std::int16_t>(layer, first, count)
+                           : pack_panel<float>(layer, first, count);
+      const auto run_count = static_cast<Index>(runs_.size() - starts.back().second);
+      panels_.push_back({nullptr, nullptr, run_count, first, count, constants_.settle(first, count)});
+    }
+    weights_.shrink_to_fit();
+    for (std::size_t i = 0; i < panels_.size(); ++i) {
+      panels_[i].weights = &weights_[starts[i].first];
+      panels_[i].runs = &runs_[starts[i].second];
+    }
+    job_.panels = panels_.data();
+    job_.panel_count = std::ssize(panels_);
+  }
+
+  void run(const Rows& rows, Index /*left_padding*/) const override { target_.kernels.dense(job_, rows); }
+
+  std::size_t weight_bytes() const override { return weights_.size(); }
+
+ private:
+  static Index outputs_per_group(const Layer& layer) {
+    return layer.outputs / (layer.inputs / layer.inputs_per_group);
+  }
+
+  Index panel_blocks(const Layer& layer, Index left) const {
+    Index widest = target_.kernels.tile_blocks;
+    // A panel reads the inputs of every group that it touches.
+    if (layer.inputs_per_group != layer.inputs) {
+      while (widest > 1 && outputs_per_group(layer) % (widest * target_.lanes) != 0) --widest;
+    }
+    // Two middling panels beat a wide one and a single block.
+    return left == widest + 1 && widest > 2 ? widest - 1 : std::min(left, widest);
+  }
+
+  static std::vector<Stretch> stretches(const Layer& layer, Index first_channel, Index last_channel) {
+    const Index first_input = first_channel / outputs_per_group(layer) * layer.inputs_per_group;
+    const Index inputs =
+        divide_up(last_channel, outputs_per_group(layer)) * layer.inputs_per_group - first_input;
+    const Index columns = inputs == layer.inputs && layer.columns.dilation == 1 ? layer.columns.filter : 1;
+    std::vector<Stretch> all;
+    for (Index row = 0; row < layer.rows.filter; ++row) {
+      for (Index column = 0; column < layer.columns.filter; column += columns) {
+        all.push_back({row, column, columns, first_input, inputs});
+      }
+    }
+    return all;
+  }
+
+  template <class Weight>
+  void pack_panel(const Layer& layer, Index first_block, Index blocks) {
+    const Index pack = target_.pack;
+    const Index first = first_block * target_.lanes;
+    const Index last = std::min(first + blocks * target_.lanes, layer.outputs);
+    const Index step_size = blocks * target_.lanes * pack;
+    const Index depth = layer.inputs_per_group;
+    const std::vector<Weight> source = read_channels<Weight>(layer, first, last);
+    for (const Stretch& stretch : stretches(layer, first, last)) {
+      const Index words = divide_up(stretch.columns * stretch.inputs, pack);
+      std::vector<Weight> steps(words * step_size);
+      std::vector<Weight> line(words * pack);
+      for (Index channel = first; channel < last; ++channel) {
+        const Weight* taps = &source[(channel - first) * layer.weights_per_channel() +
+                                     (stretch.row * layer.columns.filter + stretch.column) * depth];
+        const Index place = channel / outputs_per_group(layer) * depth - stretch.first_input;
+        if (depth != stretch.inputs) std::fill(line.begin(), line.end(), Weight{});
+        for (Index column = 0; column < stretch.columns; ++column) {
+          std::copy_n(taps + column * depth, depth, &line[column * stretch.inputs + place]);
+        }
+        scatter_words(line.data(), words, &steps[(channel - first) * pack], step_size);
+      }
+      const Index offset = (stretch.column * layer.columns.dilation * layer.inputs + stretch.first_input) *
+                           target_.element_bytes();
+      append_run(std::span{steps}, step_size, stretch.row, offset);
+    }
+  }
+
+  template <class Weight>
+  void scatter_words(const Weight* line, Index words, Weight* to, Index step_size) const {
+    const auto scatter = [&](auto pack) {
+      for (Index word = 0; word < words; ++word)
+        std::memcpy(to + word * step_size, line + word * pack, pack * sizeof(Weight));
+    };
+    switch (target_.pack) {
+      case 1: return scatter(std::integral_constant<Index, 1>{});
+      case 2: return scatter(std::integral_constant<Index, 2>{});
+      default: return scatter(std::integral_constant<Index, 4>{});
+    }
+  }
+
+  /// Appends a run, then shorter ones for the steps in which a weight has a remainder.
+  template <class Weight>
+  void append_run(std::span<Weight> steps, Index step_size, Index row, Index offset) {
+    const Index words = std::ssize(steps) / step_size;
+    runs_.push_back({static_cast<std::int32_t>(row), static_cast<std::int32_t>(offset),
+                     static_cast<std::int32_t>(words)});
+    if (!append_weights(target_, steps, weights_)) return;
+    const auto has_remainder = [&](Index word) {
+      return std::ranges::any_of(steps.subspan(word * step_size, step_size),
+                                 [](Weight weight) { return weight != 0; });
+    };
+    for (Index first = 0, last = 0; first < words; first = last + 1) {
+      for (last = first; last < words && has_remainder(last);) ++last;
+      if (last == first) continue;
+      append_run(steps.subspan(first * step_size, (last - first) * step_size), step_size, row,
+                 offset + first * job_.word_step);
+    }
+  }
+
+  Target target_;
+  OutputConstants constants_;
+  Buffer weights_;
+  std::vector<Run> runs_;
+  std::vector<Panel> panels_;
+  DenseLayer job_{};
+};
+
+}  // namespace
+
+std::unique_ptr<PackedLayer> pack_dense(const Graph& graph, const Layer& layer, const Target& target,
+                                        bool is_first, Arrangement output) {
+  return std::make_unique<PackedDense>(graph, layer, target, is_first, output);
+}
+
+}  // namespace gannet::cpu

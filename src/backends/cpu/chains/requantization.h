@@ -1,0 +1,62 @@
+#pragma once
+
+#include "backends/cpu/chains/layer.h"
+
+namespace gannet::cpu {
+
+/// The kernels for a layer's element type, and the shape of their vectors.
+struct Target {
+  Target(const Isa& isa, const Layer& layer)
+      : kernels(layer.is_quantized() ? isa.integer_layers : isa.real_layers),
+        lanes(isa.lanes),
+        pack(kernels.pack) {}
+
+  Index vector_bytes() const { return lanes * word_bytes; }
+
+  Index element_bytes() const { return word_bytes / pack; }
+
+  Index blocks(Index channels) const { return divide_up(channels, lanes); }
+
+  /// The byte that fills the padding of rows of this type.
+  std::uint8_t zero_element(const TensorType& type) const {
+    return pack == 4 ? unsigned_zero_point(type) : 0;
+  }
+
+  const LayerKernels& kernels;
+  Index lanes;
+  Index pack;
+};
+
+/// The biases of a layer, and the constants that round its sums.
+class OutputConstants {
+ public:
+  OutputConstants(const Graph& graph, const Layer& layer, const Target& target, Arrangement arrangement);
+
+  /// Writes the constants of some blocks, for the fastest rounding that is exact for all their channels.
+  Rounding settle(Index first_block, Index blocks);
+
+  const LayerOutput& output() const { return output_; }
+
+ private:
+  struct Channel {
+    std::int32_t bias = 0;
+    Multiplier multiplier;
+    /// The result less its zero point, if no input can change it.
+    std::optional<std::int32_t> fixed_result;
+    bool rounds_in_float = true;
+  };
+
+  static Channel analyze(const Layer& layer, const Target& target, const Rescale& rescale, std::int64_t bias,
+                         std::span<const std::int16_t> weights);
+
+  template <class T>
+  void put(Index channel, Constant slot, T value);
+
+  Index lanes_;
+  Rounding fastest_ = Rounding::None;
+  std::vector<Channel> channels_;
+  Buffer constants_;
+  LayerOutput output_{};
+};
+
+}  // namespace gannet::cpu

@@ -1,0 +1,209 @@
+#include "backends/cpu/chains/schedule.h"
+
+#include <cfenv>
+#include <cstring>
+#include <utility>
+
+namespace gannet::cpu {
+namespace {
+
+RowFormat format_of(const TensorType& type, Index width, Index channels, const Target& target) {
+  return {width, channels, target.blocks(channels), flip_of(type), unsigned_zero_point(type)};
+}
+
+Index row_bytes_of(const TensorType& type, const RowFormat& format) {
+  return format.width * format.channels * static_cast<Index>(size_of(type.data_type));
+}
+
+/// Every strip walks all the weights. If they stay in cache, short strips keep the rings there too.
+Index strip_pixels(const Chain& chain) {
+  constexpr std::size_t cached_weight_bytes = 192 << 10;
+  std::size_t weight_bytes = 0;
+  for (const auto& packed : chain.packed) weight_bytes += packed->weight_bytes();
+  return weight_bytes <= cached_weight_bytes ? 24 : 96;
+}
+
+class RoundingDown {
+ public:
+  explicit RoundingDown(bool is_needed) : previous_(is_needed ? std::fegetround() : FE_DOWNWARD) {
+    if (previous_ != FE_DOWNWARD) std::fesetround(FE_DOWNWARD);
+  }
+
+  RoundingDown(const RoundingDown&) = delete;
+  RoundingDown& operator=(const RoundingDown&) = delete;
+
+  ~RoundingDown() {
+    if (previous_ != FE_DOWNWARD) std::fesetround(previous_);
+  }
+
+ private:
+  int previous_;
+};
+
+}  // namespace
+
+Schedule::Schedule(const Chain& chain, const std::vector<Geometry>& geometries)
+    : target_(chain.target),
+      stages_(geometries.size()),
+      input_format_(format_of(*chain.layers.front().input, geometries.front().columns.input,
+                              chain.layers.front().inputs, target_)),
+      output_format_(format_of(*chain.layers.back().result, geometries.back().columns.output,
+                               chain.layers.back().outputs, target_)),
+      input_row_bytes_(row_bytes_of(*chain.layers.front().input, input_format_)),
+      output_row_bytes_(row_bytes_of(*chain.layers.back().result, output_format_)) {
+  const Index rows = geometries.back().rows.output;
+  Index batch = divide_up(rows, divide_up(rows, divide_up(strip_pixels(chain), output_format_.width)));
+  // Rows of floats in whole blocks are in the tensor's own order already.
+  if (target_.pack > 1 || output_format_.channels % target_.lanes != 0) {
+    output_ring_.capacity = batch;
+    output_ring_.row_bytes =
+        divide_up(output_format_.width, target_.pack) * output_format_.blocks * target_.vector_bytes();
+    output_ring_.first_row = take_scratch(batch * output_ring_.row_bytes);
+  }
+  Index pointers = 0;
+  for (std::size_t i = stages_.size(); i-- > 0;) {
+    const Layer& layer = chain.layers[i];
+    Stage& stage = stages_[i];
+    stage = {geometries[i],
+             chain.packed[i].get(),
+             layer.is_depthwise(),
+             batch,
+             0,
+             target_.blocks(layer.inputs),
+             {}};
+    plan_input_ring(stage, layer, i == 0);
+    pointers = std::max(pointers, batch * (stage.rows.filter + 1));
+    batch = stage.input.capacity;
+    work_ += stage.rows.output * stage.columns.output * layer.outputs * layer.weights_per_channel();
+  }
+  pointers_offset_ = take_scratch(pointers * Index{sizeof(std::byte*)});
+}
+
+Index Schedule::take_scratch(Index bytes) {
+  return std::exchange(scratch_bytes_, scratch_bytes_ + round_up(bytes, buffer_alignment));
+}
+
+void Schedule::plan_input_ring(Stage& stage, const Layer& layer, bool is_first) {
+  const Slide& rows = stage.rows;
+  const Slide& columns = stage.columns;
+  // A plain row is made of pixels, and the others of groups.
+  const bool is_plain = is_first && !stage.is_depthwise;
+  const Index unit = is_plain ? 1 : target_.pack;
+  const Index unit_bytes =
+      is_plain ? layer.inputs * target_.element_bytes() : stage.input_blocks * target_.vector_bytes();
+  const Index units = divide_up(columns.input, unit);
+  const Index reach = divide_up(columns.position(columns.output - 1, columns.filter - 1) + 1, unit);
+
+  Ring& ring = stage.input;
+  ring.row_bytes = units * unit_bytes;
+  ring.margin_bytes = std::max(divide_up(columns.before, unit), reach - units) * unit_bytes;
+  ring.has_blank_row = rows.before > 0 || rows.position(rows.output - 1, rows.filter - 1) >= rows.input;
+  ring.zero = target_.zero_element(*layer.input);
+  const bool reads_in_place = is_plain && target_.pack == 1 && ring.margin_bytes == 0;
+  if (!reads_in_place) ring.capacity = std::min((stage.batch - 1) * rows.stride + rows.extent(), rows.input);
+  if (is_plain) stage.lead_bytes = columns.before * unit_bytes;
+
+  const Index overrun =
+      stage.is_depthwise ? (depthwise_overrun * columns.stride / unit + 2) * unit_bytes : word_bytes;
+  const Index slots = ring.capacity + (ring.has_blank_row ? 1 : 0);
+  ring.first_row = ring.margin_bytes + take_scratch(ring.margin_bytes + ring.row_offset(slots) + overrun);
+}
+
+/// One run over a band of rows. Each layer pulls from the one before just the rows that it needs next.
+class Schedule::Pass {
+ public:
+  Pass(const Schedule& schedule, const std::byte* input, std::byte* output, std::byte* scratch)
+      : schedule_(schedule),
+        kernels_(schedule.target_.kernels),
+        input_(input),
+        output_(output),
+        scratch_(scratch) {
+    for (const Stage& stage : schedule.stages_) write_padding(stage.input);
+  }
+
+  void write_rows(Index first, Index last) {
+    const Ring& ring = schedule_.output_ring_;
+    compute(schedule_.stages_.size() - 1, first, last,
+            [&](Index y) { return ring.capacity > 0 ? row_of(ring, y) : output_row(y); });
+    if (ring.capacity == 0) return;
+    for (Index y = first; y < last; ++y)
+      kernels_.export_interleaved(schedule_.output_format_, row_of(ring, y), output_row(y));
+  }
+
+ private:
+  std::byte* row_of(const Ring& ring, Index y) const {
+    return scratch_ +
+           ring.row_offset(static_cast<std::uint32_t>(y) % static_cast<std::uint32_t>(ring.capacity));
+  }
+
+  std::byte* output_row(Index y) const { return output_ + y * schedule_.output_row_bytes_; }
+
+  const std::byte* input_row(const Stage& stage, Index y) const {
+    const Ring& ring = stage.input;
+    if (y < 0 || y >= stage.rows.input) return scratch_ + ring.row_offset(ring.capacity);
+    return ring.capacity > 0 ? row_of(ring, y) : input_ + y * schedule_.input_row_bytes_;
+  }
+
+  void write_padding(const Ring& ring) const {
+    for (Index slot = 0; ring.margin_bytes > 0 && slot <= ring.capacity; ++slot) {
+      std::memset(scratch_ + ring.row_offset(slot) - ring.margin_bytes, ring.zero, ring.margin_bytes);
+    }
+    if (ring.has_blank_row)
+      std::memset(scratch_ + ring.row_offset(ring.capacity), ring.zero, ring.row_bytes + ring.margin_bytes);
+  }
+
+  /// Makes rows [first, last) of the input of stage `index` present in its ring.
+  void supply(std::size_t index, Index first, Index last) {
+    const Stage& stage = schedule_.stages_[index];
+    first = std::max(first, supplied_[index]);
+    last = std::min(last, stage.rows.input);
+    if (first >= last || stage.input.capacity == 0) return;
+    supplied_[index] = last;
+    const auto target = [&](Index y) { return row_of(stage.input, y); };
+    if (index > 0) {
+      compute(index - 1, first, last, target);
+    } else {
+      const auto import = stage.is_depthwise ? kernels_.import_stacked : kernels_.import_plain;
+      for (Index y = first; y < last; ++y)
+        import(schedule_.input_format_, input_ + y * schedule_.input_row_bytes_, target(y));
+    }
+    if (!stage.is_depthwise) return;
+    for (Index y = first; y < last; ++y)
+      kernels_.seal_stacked(stage.columns.input, stage.input_blocks, stage.input.zero, target(y));
+  }
+
+  /// Computes output rows [first, last) of stage `index`, each at `target(y)`.
+  template <class Where>
+  void compute(std::size_t index, Index first, Index last, const Where& target) {
+    const Stage& stage = schedule_.stages_[index];
+    const Slide& rows = stage.rows;
+    supply(index, rows.position(first, 0), rows.position(last - 1, rows.filter - 1) + 1);
+    auto** outputs = reinterpret_cast<std::byte**>(scratch_ + schedule_.pointers_offset_);
+    auto** inputs = const_cast<const std::byte**>(outputs + stage.batch);
+    const std::byte** next = inputs;
+    for (Index y = first; y < last; ++y) {
+      outputs[y - first] = target(y);
+      for (Index tap = 0; tap < rows.filter; ++tap)
+        *next++ = input_row(stage, rows.position(y, tap)) - stage.lead_bytes;
+    }
+    stage.packed->run({inputs, outputs, last - first, rows.filter, stage.columns.output},
+                      stage.columns.before);
+  }
+
+  const Schedule& schedule_;
+  const LayerKernels& kernels_;
+  const std::byte* input_;
+  std::byte* output_;
+  std::byte* scratch_;
+  std::array<Index, Chain::most_layers> supplied_{};
+};
+
+void Schedule::run(const std::byte* input, std::byte* output, Index first, Index last,
+                   std::byte* scratch) const {
+  const RoundingDown rounding{target_.kernels.rounds_in_float};
+  Pass pass{*this, input, output, scratch};
+  const Index strip = stages_.back().batch;
+  for (Index y = first; y < last; y += strip) pass.write_rows(y, std::min(y + strip, last));
+}
+
+}  // namespace gannet::cpu

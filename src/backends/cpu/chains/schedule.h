@@ -1,0 +1,74 @@
+#pragma once
+
+#include <vector>
+
+#include "backends/cpu/chains/chain.h"
+
+namespace gannet::cpu {
+
+/// How a layer slides over an image of a known size.
+struct Geometry {
+  Slide rows, columns;
+};
+
+/// Runs a chain on images of one size.
+class Schedule {
+ public:
+  Schedule(const Chain& chain, const std::vector<Geometry>& geometries);
+
+  Index height() const { return stages_.back().rows.output; }
+
+  Index input_bytes() const { return stages_.front().rows.input * input_row_bytes_; }
+
+  Index output_bytes() const { return height() * output_row_bytes_; }
+
+  Index scratch_bytes() const { return scratch_bytes_; }
+
+  /// Multiplications for one image.
+  Index work() const { return work_; }
+
+  /// Computes output rows [first, last) of one image.
+  void run(const std::byte* input, std::byte* output, Index first, Index last, std::byte* scratch) const;
+
+ private:
+  class Pass;
+
+  /// The latest rows of a tensor, in scratch memory. A margin of padding lies between each row and the next.
+  struct Ring {
+    /// None if the rows are those of the chain's own input or output.
+    Index capacity = 0;
+    Index first_row = 0;
+    Index row_bytes = 0;
+    Index margin_bytes = 0;
+    /// A row of nothing but padding follows the others.
+    bool has_blank_row = false;
+    std::uint8_t zero = 0;
+
+    Index row_offset(Index slot) const { return first_row + slot * (row_bytes + margin_bytes); }
+  };
+
+  struct Stage : Geometry {
+    const PackedLayer* packed;
+    bool is_depthwise;
+    /// The most rows that it computes in one go.
+    Index batch;
+    /// Bytes from column 0 back to where the layer expects a row to start.
+    Index lead_bytes;
+    Index input_blocks;
+    Ring input;
+  };
+
+  Index take_scratch(Index bytes);
+  void plan_input_ring(Stage& stage, const Layer& layer, bool is_first);
+
+  const Target& target_;
+  std::vector<Stage> stages_;
+  Ring output_ring_;
+  RowFormat input_format_, output_format_;
+  Index input_row_bytes_, output_row_bytes_;
+  Index pointers_offset_ = 0;
+  Index scratch_bytes_ = 0;
+  Index work_ = 0;
+};
+
+}  // namespace gannet::cpu

@@ -1,0 +1,67 @@
+#include "backends/cpu/isa/dispatch.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <string_view>
+
+#include "core/require.h"
+
+namespace gannet::cpu {
+
+// Each is defined by one build of kernels/table.cpp. They are data, so naming one runs none of its code.
+namespace portable {
+extern const Isa isa;
+}
+
+namespace avx2 {
+extern const Isa isa;
+}
+
+namespace avx512 {
+extern const Isa isa;
+}
+
+namespace {
+
+struct Candidate {
+  const Isa* isa;
+  bool is_available;
+};
+
+std::vector<Candidate> candidates() {
+#if defined(__x86_64__)
+  const bool has_avx2 =
+      __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
+  const bool has_avx512 = has_avx2 && __builtin_cpu_supports("avx512bw") &&
+                          __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
+                          __builtin_cpu_supports("avx512vnni");
+  return {{&portable::isa, true}, {&avx2::isa, has_avx2}, {&avx512::isa, has_avx512}};
+#else
+  return {{&portable::isa, true}};
+#endif
+}
+
+}  // namespace
+
+std::vector<const Isa*> available_isas() {
+  std::vector<const Isa*> isas;
+  for (const auto& [isa, is_available] : candidates()) {
+    if (is_available) isas.push_back(isa);
+  }
+  return isas;
+}
+
+const Isa& chosen_isa() {
+  const char* variable = std::getenv("GANNET_ISA");  // NOLINT(concurrency-mt-unsafe)
+  const std::string_view cap = variable != nullptr ? variable : "";
+  const Isa* best = &portable::isa;
+  std::vector<std::string_view> names;
+  for (const auto& [isa, is_available] : candidates()) {
+    if (is_available) best = isa;
+    if (names.emplace_back(isa->name) == cap) return *best;
+  }
+  require(cap.empty(), "GANNET_ISA is '{}'; choose from {}", cap, fmt::join(names, ", "));
+  return *best;
+}
+
+}  // namespace gannet::cpu

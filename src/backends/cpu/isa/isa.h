@@ -1,0 +1,18 @@
+#pragma once
+
+#include "backends/cpu/kernels/layer_jobs.h"
+#include "backends/cpu/kernels/tensor_jobs.h"
+
+namespace gannet::cpu {
+
+/// The kernels as they were built for one instruction set.
+struct Isa {
+  const char* name;
+  /// Words in a vector.
+  Index lanes;
+  LayerKernels real_layers;
+  LayerKernels integer_layers;
+  TensorKernels tensors;
+};
+
+}  // namespace gannet::cpu

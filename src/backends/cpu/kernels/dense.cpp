@@ -1,0 +1,104 @@
+// Every convolution that is not depthwise, and every fully connected layer, in float and in integers.
+// A tile keeps the sums of a few pixels and a few blocks in registers while it walks a panel's weights.
+#include "backends/cpu/kernels/kernels.h"
+
+namespace gannet::cpu::GANNET_TARGET {
+namespace {
+
+/// Computes `count` tiles of one output row, starting at group `group`.
+template <class Sums, int Pixels, int Blocks>
+HWY_NOINLINE void tiles(const DenseLayer& layer, const Panel& panel, const std::byte* const* rows,
+                        std::byte* out, Index group, Index count) {
+  constexpr int pack = Sums::pack;
+  constexpr int groups = (Pixels + pack - 1) / pack;
+  const Index group_step = layer.group_step;
+  const Index pixel_step = layer.pixel_step;
+  const Index word_step = layer.word_step;
+  const Index out_step = layer.output.blocks * vector_bytes;
+  const std::byte* constants = layer.output.constants + panel.first_block * block_constant_bytes;
+  out += group * out_step + panel.first_block * vector_bytes;
+
+  for (Index position = group * group_step; count > 0; --count) {
+    typename Sums::Vector sums[Pixels][Blocks];
+    GANNET_UNROLL for (int pixel = 0; pixel < Pixels; ++pixel) {
+      GANNET_UNROLL for (int block = 0; block < Blocks; ++block) {
+        sums[pixel][block] = Sums::start(constants + block * block_constant_bytes);
+      }
+    }
+    const std::byte* weights = panel.weights;
+    const Run* run = panel.runs;
+    const Run* const last_run = run + panel.run_count;
+    do {
+      const std::byte* input = rows[run->row] + position + run->offset;
+      const std::byte* const last_weights = weights + run->words * (Blocks * vector_bytes);
+      do {
+        I32 vectors[Blocks];
+        GANNET_UNROLL for (int block = 0; block < Blocks; ++block) {
+          vectors[block] = load(i32, weights + block * vector_bytes);
+        }
+        GANNET_UNROLL for (int pixel = 0; pixel < Pixels; ++pixel) {
+          const I32 word = broadcast_word(input + pixel / pack * group_step + pixel % pack * pixel_step);
+          GANNET_UNROLL for (int block = 0; block < Blocks; ++block) {
+            sums[pixel][block] = Sums::add(sums[pixel][block], word, vectors[block]);
+          }
+        }
+        input += word_step;
+        weights += Blocks * vector_bytes;
+      } while (weights != last_weights);
+    } while (++run != last_run);
+
+    with_rounding<Sums>(panel.rounding, [&]<Rounding Mode>() GANNET_INLINE {
+      const LayerOutput output = layer.output;
+      GANNET_UNROLL for (int block = 0; block < Blocks; ++block) {
+        const Finisher<Mode> finish{output, constants + block * block_constant_bytes};
+        GANNET_UNROLL for (int i = 0; i < groups; ++i) {
+          // Pixels past the row's end repeat the last one.
+          store(finish([&](int pixel)
+                           GANNET_INLINE { return sums[smaller(i * pack + pixel, Pixels - 1)][block]; }),
+                out + i * out_step + block * vector_bytes);
+        }
+      }
+    });
+    position += groups * group_step;
+    out += groups * out_step;
+  }
+}
+
+template <class Sums, int Blocks>
+void panel_rows(const DenseLayer& layer, const Panel& panel, const Rows& rows) {
+  constexpr int pack = Sums::pack;
+  constexpr int half = 4;
+  Index whole = rows.width / tile_pixels;
+  Index rest = rows.width % tile_pixels;
+  // A tile of one or two pixels leaves the processor idle. Two middling tiles do better.
+  const bool rebalance = whole > 0 && rest > 0 && rest <= 2;
+  if (rebalance) {
+    --whole;
+    rest += tile_pixels - half;
+  }
+  for (Index row = 0; row < rows.count; ++row) {
+    const std::byte* const* inputs = rows.inputs + row * rows.window_rows;
+    std::byte* out = rows.outputs[row];
+    if (whole > 0) tiles<Sums, tile_pixels, Blocks>(layer, panel, inputs, out, 0, whole);
+    if (rebalance) tiles<Sums, half, Blocks>(layer, panel, inputs, out, whole * tile_pixels / pack, 1);
+    if (rest == 0) continue;
+    with_constant<1, tile_pixels - 1>(rest, [&]<int Pixels>() {
+      tiles<Sums, Pixels, Blocks>(layer, panel, inputs, out, (rows.width - rest) / pack, 1);
+    });
+  }
+}
+
+}  // namespace
+
+template <class Sums>
+void dense(const DenseLayer& layer, const Rows& rows) {
+  for (const Panel* panel = layer.panels; panel != layer.panels + layer.panel_count; ++panel) {
+    with_constant<1, tile_blocks>(panel->blocks,
+                                  [&]<int Blocks>() { panel_rows<Sums, Blocks>(layer, *panel, rows); });
+  }
+}
+
+template void dense<RealSums>(const DenseLayer&, const Rows&);
+template void dense<IntegerSums>(const DenseLayer&, const Rows&);
+
+}  // namespace gannet::cpu::GANNET_TARGET

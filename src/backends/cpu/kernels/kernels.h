@@ -1,0 +1,42 @@
+// The entry points of one build of the kernels. `LayerKernels` and `TensorKernels` describe them.
+#pragma once
+
+#include "backends/cpu/kernels/sums.h"
+
+namespace gannet::cpu::GANNET_TARGET {
+
+/// A tile's sums, one vector of weights for each of its blocks, and an input fill the registers.
+inline constexpr int tile_pixels = vector_registers == 32 ? 8 : 6;
+inline constexpr int tile_blocks = vector_registers == 32 ? 3 : 2;
+
+template <class Sums>
+void dense(const DenseLayer& layer, const Rows& rows);
+template <class Sums>
+void depthwise(const DepthwiseLayer& layer, const Rows& rows);
+template <int Pack>
+void import_plain(const RowFormat& format, const std::byte* from, std::byte* to);
+template <int Pack>
+void import_stacked(const RowFormat& format, const std::byte* from, std::byte* to);
+template <int Pack>
+void export_interleaved(const RowFormat& format, const std::byte* from, std::byte* to);
+template <int Pack>
+void seal_stacked(Index width, Index blocks, std::uint8_t zero, std::byte* row);
+
+void real_unary(const Unary& op, const float* in, float* out, Index count);
+void real_clamp(const Activation& activation, const float* in, float* out, Index count);
+void real_binary(const Binary& op, const Pairs& pairs);
+void real_softmax(float beta, const float* in, float* out, Index rows, Index depth);
+
+void byte_binary(const ByteBinary& op, const Pairs& pairs);
+void lookup(const std::byte* table, const std::byte* in, std::byte* out, Index count);
+void flip_bytes(const std::byte* in, std::byte* out, Index count);
+void quantize(const Affine& affine, const float* in, std::byte* out, Index count);
+void dequantize(const Affine& affine, const std::byte* in, float* out, Index count);
+
+void real_pool(const PoolRow& row);
+void byte_pool(const PoolRow& row);
+void real_resize(const ResizeRow<float>& row);
+void uint8_resize(const ResizeRow<float>& row);
+void int8_resize(const ResizeRow<std::int32_t>& row);
+
+}  // namespace gannet::cpu::GANNET_TARGET

@@ -1,0 +1,166 @@
+// What the convolution kernels are given. It is plain data, because it crosses from code built for any
+// processor into code built for one instruction set.
+//
+// The kernels think in 32-bit words. A word holds `pack` elements: one float; or two int16, each a stored
+// value less its zero point; or, where the processor has a dot product of bytes, four unsigned bytes. One
+// instruction multiplies a word by a word of weights and adds the products to a sum.
+//
+// A block is as many channels as a vector has words. A group is `pack` neighbouring pixels. Between the
+// layers of a chain, a row is a list of groups, and each group a list of blocks, one vector each.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "gannet/shape.h"
+
+namespace gannet::cpu {
+
+inline constexpr Index word_bytes = 4;
+
+/// The order of the elements in one vector of a row. For floats the two are the same.
+enum class Arrangement : std::uint8_t {
+  /// A word holds `pack` channels of one pixel, and the group's pixels alternate. A pointwise layer
+  /// broadcasts such words.
+  Interleaved,
+  /// A word holds one channel of the group's pixels. A depthwise layer multiplies such words by taps.
+  Stacked,
+};
+
+/// How sums become elements.
+enum class Rounding : std::uint8_t {
+  /// Floats: there is none.
+  None,
+  /// Two multiply-adds, for results whose negative values are all clamped away. With four elements to a
+  /// word, the clamp is also the whole range of a byte.
+  Rectified,
+  /// Two multiply-adds, with a choice of offset by sign.
+  Signed,
+  /// The integer sequence, which suits every multiplier.
+  Integer,
+};
+
+/// Each block has one vector of each constant, in this order. Integer rounding reuses the slots.
+enum Constant : std::uint8_t {
+  bias_slot,
+  high_slot,
+  low_slot,
+  offset_slot,
+  negative_offset_slot,
+  constants_per_block,
+  mantissa_slot = high_slot,
+  left_shift_slot = low_slot,
+  right_shift_slot = offset_slot,
+};
+
+struct LayerOutput {
+  const std::byte* constants;
+  Arrangement arrangement;
+  Index blocks;
+  /// The element that stands for zero, and the clamp, for integers.
+  std::int16_t zero, min, max;
+  float real_min, real_max;
+};
+
+/// Output rows to compute. Row `r` reads `inputs[r * window_rows]` and the `window_rows - 1` after it.
+struct Rows {
+  const std::byte* const* inputs;
+  std::byte* const* outputs;
+  Index count;
+  Index window_rows;
+  Index width;
+};
+
+/// Words of input that a panel multiplies by its next weights.
+struct Run {
+  std::int32_t row;
+  /// In bytes from the output pixel's position in that row.
+  std::int32_t offset;
+  std::int32_t words;
+};
+
+/// The weights of up to `tile_blocks` blocks of output channels: for each word of each run, one vector
+/// for each block.
+struct Panel {
+  const std::byte* weights;
+  const Run* runs;
+  Index run_count;
+  Index first_block;
+  Index blocks;
+  Rounding rounding;
+};
+
+struct DenseLayer {
+  const Panel* panels;
+  Index panel_count;
+  /// Bytes of input between output groups, between the pixels of a group, and between the words of a run.
+  Index group_step, pixel_step, word_step;
+  LayerOutput output;
+};
+
+/// A vector of input that a depthwise block multiplies by its next vector of weights.
+struct Tap {
+  std::int32_t row;
+  /// In groups from the output group's position in that row.
+  std::int32_t group;
+};
+
+/// The widths of the square depthwise filters that have unrolled kernels, at strides 1 and 2.
+constexpr bool is_unrolled_width(Index width) { return width == 3 || width == 5; }
+
+/// Three taps fit in a word of four. When they straddle two words, the kernel joins the halves it needs,
+/// and the weights wrap around.
+constexpr bool wraps_taps(Index width, Index pack) { return width == 3 && pack == 4; }
+
+/// The most words that one filter row touches.
+constexpr Index words_per_filter_row(Index width, Index pack) {
+  return wraps_taps(width, pack) ? 1 : (width + 2 * pack - 2) / pack;
+}
+
+struct DepthwiseBlock {
+  /// With `taps`, one vector for each. Without, the unrolled kernel's: for each filter row, for each
+  /// position in a word at which the row can start, `words_per_filter_row` vectors.
+  const std::byte* weights;
+  /// For each pixel of a group in turn, `tap_counts[pixel]` taps.
+  const Tap* taps;
+  std::int32_t tap_counts[4];
+  Rounding rounding;
+};
+
+struct DepthwiseLayer {
+  const DepthwiseBlock* blocks;
+  Index filter_width, stride, left_padding;
+  LayerOutput output;
+};
+
+/// The depthwise kernels may read, and ignore, the input of up to this many output pixels past a row.
+inline constexpr Index depthwise_overrun = 8;
+
+/// One row of a dense tensor, at the start or the end of a chain.
+struct RowFormat {
+  Index width;
+  Index channels;
+  Index blocks;
+  /// 0x80 for int8, so that the exclusive or gives an unsigned byte; and the zero point of that byte.
+  std::uint8_t flip, zero_point;
+};
+
+struct LayerKernels {
+  /// Elements in a word.
+  Index pack;
+  /// The most blocks in a panel.
+  Index tile_blocks;
+  /// Whether `Rounding::Rectified` and `Rounding::Signed` exist. They need the rounding mode set downward.
+  bool rounds_in_float;
+
+  void (*dense)(const DenseLayer&, const Rows&);
+  void (*depthwise)(const DepthwiseLayer&, const Rows&);
+  /// Elements in the tensor's own order, for a dense layer.
+  void (*import_plain)(const RowFormat&, const std::byte* from, std::byte* to);
+  void (*import_stacked)(const RowFormat&, const std::byte* from, std::byte* to);
+  void (*export_interleaved)(const RowFormat&, const std::byte* from, std::byte* to);
+  /// Sets the pixels past the width, in the last group of a stacked row, to the element `zero`.
+  void (*seal_stacked)(Index width, Index blocks, std::uint8_t zero, std::byte* row);
+};
+
+}  // namespace gannet::cpu

@@ -1,0 +1,66 @@
+// Exponentials to within a few units in the last place. NaN gives NaN.
+#pragma once
+
+#include "backends/cpu/kernels/vectors.h"
+
+namespace gannet::cpu::GANNET_TARGET {
+
+HWY_INLINE F32 real(float value) { return hn::Set(f32, value); }
+
+/// exp(x) = 2^octaves * (1 + excess), for |x| up to a few hundred.
+struct Exponential {
+  HWY_INLINE explicit Exponential(F32 x) {
+    // Adding 1.5 * 2^23 rounds to an integer, and leaves it in the low bits.
+    const F32 magic = real(0x1.8p23F);
+    const F32 shifted = hn::MulAdd(x, real(1.44269504F), magic);
+    const F32 whole = shifted - magic;
+    octaves = hn::BitCast(i32, shifted) - hn::BitCast(i32, magic);
+    // ln 2 in two parts, the first with few enough bits for an exact product.
+    const F32 r = hn::MulAdd(whole, real(2.12194440e-4F), hn::MulAdd(whole, real(-0.693359375F), x));
+    F32 series = real(1.0F / 720);
+    GANNET_UNROLL for (const float factorial : {120.0F, 24.0F, 6.0F, 2.0F}) {
+      series = hn::MulAdd(series, r, real(1 / factorial));
+    }
+    excess = hn::MulAdd(series * r, r, r);
+  }
+
+  /// 2^exponent, for an exponent from -126 to 127.
+  static HWY_INLINE F32 power_of_two(I32 exponent) {
+    return hn::BitCast(f32, hn::ShiftLeft<23>(exponent + hn::Set(i32, 127)));
+  }
+
+  I32 octaves;
+  F32 excess;
+};
+
+HWY_INLINE F32 exp(F32 x) {
+  // In two halves, so that the result can overflow and underflow as it should.
+  const Exponential parts{RealClamp{-104, 89}(x)};
+  const I32 half = hn::ShiftRight<1>(parts.octaves);
+  return (parts.excess + real(1)) * Exponential::power_of_two(half) *
+         Exponential::power_of_two(parts.octaves - half);
+}
+
+/// exp(x) for x <= 0, with zero in place of anything below 1e-37.
+HWY_INLINE F32 exp_of_negative(F32 x) {
+  const F32 lowest = real(-86);
+  const Exponential parts{at_least(lowest, x)};
+  const F32 scale = Exponential::power_of_two(parts.octaves);
+  return hn::IfThenZeroElse(x < lowest, hn::MulAdd(parts.excess, scale, scale));
+}
+
+HWY_INLINE F32 logistic(F32 x) {
+  const F32 e = exp_of_negative(hn::Neg(hn::Abs(x)));
+  return if_negative(x, e, real(1)) / (e + real(1));
+}
+
+HWY_INLINE F32 tanh(F32 x) {
+  // Through exp(2x) - 1, which stays accurate near zero.
+  const F32 bounded = RealClamp{-10, 10}(x);
+  const Exponential parts{bounded + bounded};
+  const F32 scale = Exponential::power_of_two(parts.octaves);
+  const F32 less_one = hn::MulAdd(parts.excess, scale, scale - real(1));
+  return less_one / (less_one + real(2));
+}
+
+}  // namespace gannet::cpu::GANNET_TARGET

@@ -1,0 +1,121 @@
+// Rows entering and leaving a chain.
+#include "backends/cpu/kernels/kernels.h"
+
+namespace gannet::cpu::GANNET_TARGET {
+namespace {
+
+/// Gathers each pixel's channels of an interleaved vector into `lanes` adjacent bytes.
+template <int Pack>
+class Deinterleaver {
+ public:
+  HWY_INLINE explicit Deinterleaver(const RowFormat& format)
+      : zero_point_(hn::Set(i16, format.zero_point)), flip_(hn::Set(u8, format.flip)) {
+    std::int32_t order[lanes];
+    GANNET_UNROLL for (int i = 0; i < lanes; ++i) order[i] = i % (lanes / 4) * 4 + i / (lanes / 4);
+    order_ = load(i32, order);
+  }
+
+  HWY_INLINE U8 operator()(I32 vector) const {
+    if constexpr (Pack == 2) {
+      alignas(16) static constexpr std::uint8_t low_bytes[16] = {0, 2, 8, 10, 4, 6, 12, 14};
+      vector = shuffle(hn::BitCast(i16, vector) + zero_point_, low_bytes);
+    }
+    return hn::BitCast(u8, hn::TableLookupLanes(vector, hn::IndicesFromVec(i32, order_))) ^ flip_;
+  }
+
+ private:
+  I16 zero_point_;
+  U8 flip_;
+  I32 order_;
+};
+
+}  // namespace
+
+template <int Pack>
+void import_plain(const RowFormat& format, const std::byte* from, std::byte* to) {
+  const Index count = format.width * format.channels;
+  if constexpr (Pack == 1) {
+    std::memcpy(to, from, count * sizeof(float));
+  } else if constexpr (Pack == 2) {
+    const hn::Rebind<std::uint8_t, hn::ScalableTag<std::int16_t>> half;
+    const auto flip = hn::Set(half, format.flip);
+    const I16 zero_point = hn::Set(i16, format.zero_point);
+    map(half, from, reinterpret_cast<std::int16_t*>(to), count,
+        [=](auto bytes) { return hn::PromoteTo(i16, bytes ^ flip) - zero_point; });
+  } else {
+    map(u8, from, to, count, [flip = hn::Set(u8, format.flip)](U8 bytes) { return bytes ^ flip; });
+  }
+}
+
+template <int Pack>
+void import_stacked(const RowFormat& format, const std::byte* from, std::byte* to) {
+  constexpr Index size = Pack == 1 ? sizeof(float) : 1;
+  const auto [width, channels, blocks, flip_bit, zero_point] = format;
+  const std::byte* end = from + width * channels * size;
+  const auto flip = hn::Set(quarter_u8, flip_bit);
+  const I16 zero_points = hn::Set(i16, zero_point);
+  // A pixel's last block runs into the next pixel. Those lanes belong to no channel, and are ignored.
+  for (Index x = 0; x < width; x += Pack) {
+    for (Index block = 0; block < blocks; ++block, to += vector_bytes) {
+      const auto source = [&](Index pixel) {
+        return from + (smaller(pixel, width - 1) * channels + block * lanes) * size;
+      };
+      if constexpr (Pack == 1) {
+        store(load_until(f32, source(x), end), to);
+      } else {
+        I32 words = hn::Zero(i32);
+        GANNET_UNROLL for (int pixel = 0; pixel < Pack; ++pixel) {
+          const I32 bytes = hn::PromoteTo(i32, load_until(quarter_u8, source(x + pixel), end) ^ flip);
+          words = words | hn::ShiftLeftSame(bytes, pixel * 32 / Pack);
+        }
+        store(Pack == 2 ? hn::BitCast(i32, hn::BitCast(i16, words) - zero_points) : words, to);
+      }
+    }
+  }
+}
+
+template <int Pack>
+void export_interleaved(const RowFormat& format, const std::byte* from, std::byte* to) {
+  constexpr Index size = Pack == 1 ? sizeof(float) : 1;
+  const auto [width, channels, blocks, flip, zero_point] = format;
+  const std::byte* end = to + width * channels * size;
+  const Deinterleaver<Pack> deinterleave{format};
+  // A pixel's last block runs into the next pixel, so it goes first, and is then overwritten.
+  for (Index x = 0; x < width; x += Pack, from += blocks * vector_bytes) {
+    for (Index block = blocks - 1; block >= 0; --block) {
+      std::byte* target = to + (x * channels + block * lanes) * size;
+      if constexpr (Pack == 1) {
+        store_until(load(f32, from + block * vector_bytes), target, end);
+      } else {
+        std::uint8_t pixels[vector_bytes];
+        store(deinterleave(load(i32, from + block * vector_bytes)), pixels);
+        GANNET_UNROLL for (int pixel = 0; pixel < Pack; ++pixel) {
+          if (x + pixel < width)
+            store_until(load(quarter_u8, pixels + pixel * lanes), target + pixel * channels, end);
+        }
+      }
+    }
+  }
+}
+
+template <int Pack>
+void seal_stacked(Index width, Index blocks, std::uint8_t zero, std::byte* row) {
+  if (width % Pack == 0) return;
+  const I32 outside = hn::Set(i32, static_cast<std::int32_t>(~0U << (width % Pack * 32 / Pack)));
+  const I32 fill = hn::BitCast(i32, hn::Set(u8, zero)) & outside;
+  std::byte* group = row + width / Pack * blocks * vector_bytes;
+  for (Index block = 0; block < blocks; ++block, group += vector_bytes) {
+    store(hn::AndNot(outside, load(i32, group)) | fill, group);
+  }
+}
+
+template void import_plain<1>(const RowFormat&, const std::byte*, std::byte*);
+template void import_plain<integer_pack>(const RowFormat&, const std::byte*, std::byte*);
+template void import_stacked<1>(const RowFormat&, const std::byte*, std::byte*);
+template void import_stacked<integer_pack>(const RowFormat&, const std::byte*, std::byte*);
+template void export_interleaved<1>(const RowFormat&, const std::byte*, std::byte*);
+template void export_interleaved<integer_pack>(const RowFormat&, const std::byte*, std::byte*);
+template void seal_stacked<1>(Index, Index, std::uint8_t, std::byte*);
+template void seal_stacked<integer_pack>(Index, Index, std::uint8_t, std::byte*);
+
+}  // namespace gannet::cpu::GANNET_TARGET

@@ -1,0 +1,141 @@
+// Accumulating products, and turning the sums of a group into one vector of a row.
+//
+// The reference rounds twice: after multiplying by a mantissa M, and after shifting right by s. With
+// m = M / 2^(31 + s), the two together are floor(x * m + 1/2 + 2^-(s + 1)), with a minus for the last term
+// if x is negative. Split m into `high`, a multiple of 2^-24, and the rest, `low`. Then x * high is exact
+// inside a multiply-add and lies on a grid of 2^-24, while x * low + offset is below 1, so that rounding it
+// down moves it only to that grid or a finer one. So if every step rounds down, two multiply-adds have the
+// same floor as the exact expression. `requantization.cpp` decides for which channels the bounds hold.
+#pragma once
+
+#include "backends/cpu/kernels/vectors.h"
+
+namespace gannet::cpu::GANNET_TARGET {
+
+struct RealSums {
+  using Vector = F32;
+  static constexpr int pack = 1;
+
+  static HWY_INLINE F32 start(const std::byte* constants) { return load(f32, constants); }
+
+  static HWY_INLINE F32 add(F32 sums, I32 inputs, I32 weights) {
+    return hn::MulAdd(hn::BitCast(f32, inputs), hn::BitCast(f32, weights), sums);
+  }
+};
+
+struct IntegerSums {
+  using Vector = I32;
+  static constexpr int pack = integer_pack;
+
+  static HWY_INLINE I32 start(const std::byte* constants) { return load(i32, constants); }
+
+  static HWY_INLINE I32 add(I32 sums, I32 inputs, I32 weights) { return dot(sums, inputs, weights); }
+};
+
+inline constexpr Index block_constant_bytes = constants_per_block * vector_bytes;
+
+/// Rounds the sums of one block.
+template <Rounding Mode>
+class Rounder {
+ public:
+  HWY_INLINE explicit Rounder(const std::byte* constants)
+      : high_(load(f32, constants + high_slot * vector_bytes)),
+        low_(load(f32, constants + low_slot * vector_bytes)),
+        offset_(load(f32, constants + offset_slot * vector_bytes)),
+        negative_offset_(load(f32, constants + negative_offset_slot * vector_bytes)) {}
+
+  HWY_INLINE I32 operator()(I32 sums) const {
+    const F32 x = hn::ConvertTo(f32, sums);
+    const F32 offset = Mode == Rounding::Signed ? if_negative(x, negative_offset_, offset_) : offset_;
+    return to_integer(hn::MulAdd(x, high_, hn::MulAdd(x, low_, offset)));
+  }
+
+ private:
+  F32 high_, low_, offset_, negative_offset_;
+};
+
+template <>
+class Rounder<Rounding::Integer> : public Multipliers {
+ public:
+  HWY_INLINE explicit Rounder(const std::byte* constants)
+      : Multipliers(load(i32, constants + mantissa_slot * vector_bytes),
+                    load(i32, constants + left_shift_slot * vector_bytes),
+                    load(i32, constants + right_shift_slot * vector_bytes)) {}
+};
+
+/// Turns the sums of one block of one group into a vector of an output row.
+template <Rounding Mode>
+class Finisher {
+ public:
+  HWY_INLINE Finisher(const LayerOutput& output, const std::byte* constants)
+      : round_(constants),
+        pack_(output.zero, output.min, output.max),
+        min_(hn::Set(i16, output.min)),
+        max_(hn::Set(i16, output.max)),
+        is_stacked_(output.arrangement == Arrangement::Stacked) {}
+
+  /// `sums(pixel)` gives each pixel of the group.
+  template <class Sums>
+  HWY_INLINE I32 operator()(const Sums& sums) const {
+    const auto rounded = [&](int pixel) GANNET_INLINE { return round_(sums(pixel)); };
+    if constexpr (integer_pack == 2) {
+      alignas(16) static constexpr std::uint8_t orders[2][16] = {
+          {0, 1, 2, 3, 8, 9, 10, 11, 4, 5, 6, 7, 12, 13, 14, 15},
+          {0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15}};
+      return shuffle(hn::Min(hn::Max(pack_halves(rounded(0), rounded(1)), min_), max_), orders[is_stacked_]);
+    } else {
+      const U8 bytes = Mode == Rounding::Rectified ? pack_bytes(pack_halves(rounded(0), rounded(1)),
+                                                                pack_halves(rounded(2), rounded(3)))
+                                                   : pack_(rounded(0), rounded(1), rounded(2), rounded(3));
+      return is_stacked_ ? shuffle(bytes, transposed_bytes) : hn::BitCast(i32, bytes);
+    }
+  }
+
+ private:
+  Rounder<Mode> round_;
+  BytePacker pack_;
+  I16 min_, max_;
+  bool is_stacked_;
+};
+
+template <>
+class Finisher<Rounding::None> {
+ public:
+  HWY_INLINE Finisher(const LayerOutput& output, const std::byte* /*constants*/)
+      : clamp_(output.real_min, output.real_max) {}
+
+  template <class Sums>
+  HWY_INLINE F32 operator()(const Sums& sums) const {
+    return clamp_(sums(0));
+  }
+
+ private:
+  RealClamp clamp_;
+};
+
+/// Calls `body.operator()<Mode>()` with `rounding` as a constant.
+template <class Sums, class Body>
+HWY_INLINE void with_rounding(Rounding rounding, const Body& body) {
+  if constexpr (Sums::pack == 1) {
+    body.template operator()<Rounding::None>();
+  } else if constexpr (!rounds_in_float) {
+    body.template operator()<Rounding::Integer>();
+  } else {
+    switch (rounding) {
+      case Rounding::Rectified: return body.template operator()<Rounding::Rectified>();
+      case Rounding::Signed: return body.template operator()<Rounding::Signed>();
+      default: return body.template operator()<Rounding::Integer>();
+    }
+  }
+}
+
+/// Calls `body.operator()<N>()` with `value`, which is from `First` to `Last`, as a constant.
+template <int First, int Last, class Body>
+HWY_INLINE void with_constant(Index value, const Body& body) {
+  if constexpr (First < Last) {
+    if (value != Last) return with_constant<First, Last - 1>(value, body);
+  }
+  body.template operator()<Last>();
+}
+
+}  // namespace gannet::cpu::GANNET_TARGET

@@ -1,0 +1,185 @@
+// Small pieces that several kernels share.
+//
+// Kernel files must not use a library function that could be emitted out of line: the linker would be free
+// to keep their copy, with its wide instructions, for everyone. A test checks the objects for that.
+#pragma once
+
+#include <cstring>
+
+#include "backends/cpu/isa/isa.h"
+#include "backends/cpu/isa/primitives.h"
+
+namespace gannet::cpu::GANNET_TARGET {
+
+HWY_INLINE Index smaller(Index a, Index b) { return a < b ? a : b; }
+
+template <class D>
+HWY_INLINE hn::Vec<D> load(D d, const void* from) {
+  return hn::LoadU(d, static_cast<const hn::TFromD<D>*>(from));
+}
+
+template <class V>
+HWY_INLINE void store(V vector, void* to) {
+  hn::StoreU(vector, hn::DFromV<V>{}, static_cast<hn::TFromV<V>*>(to));
+}
+
+HWY_INLINE Index bytes_between(const void* first, const void* last) {
+  return static_cast<const char*>(last) - static_cast<const char*>(first);
+}
+
+/// Loads a vector, with zeros for whatever lies at or past `end`.
+template <class D>
+HWY_INLINE hn::Vec<D> load_until(D d, const void* from, const void* end) {
+  constexpr Index size = hn::MaxLanes(D{}) * sizeof(hn::TFromD<D>);
+  if (HWY_LIKELY(bytes_between(from, end) >= size)) return load(d, from);
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  return hn::MaskedLoad(hn::FirstN(d, bytes_between(from, end) / sizeof(hn::TFromD<D>)), d,
+                        static_cast<const hn::TFromD<D>*>(from));
+#else
+  hn::TFromD<D> copy[hn::MaxLanes(D{})] = {};
+  std::memcpy(copy, from, bytes_between(from, end));
+  return load(d, copy);
+#endif
+}
+
+/// Stores the part of a vector that lies before `end`.
+template <class V>
+HWY_INLINE void store_until(V vector, void* to, const void* end) {
+  using D = hn::DFromV<V>;
+  constexpr Index size = hn::MaxLanes(D{}) * sizeof(hn::TFromV<V>);
+  if (HWY_LIKELY(bytes_between(to, end) >= size)) return store(vector, to);
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  hn::BlendedStore(vector, hn::FirstN(D{}, bytes_between(to, end) / sizeof(hn::TFromV<V>)), D{},
+                   static_cast<hn::TFromV<V>*>(to));
+#else
+  hn::TFromV<V> copy[hn::MaxLanes(D{})];
+  store(vector, copy);
+  std::memcpy(to, copy, bytes_between(to, end));
+#endif
+}
+
+/// One byte for each word of a vector.
+inline constexpr hn::Rebind<std::uint8_t, hn::ScalableTag<std::int32_t>> quarter_u8;
+
+HWY_INLINE I32 broadcast_word(const std::byte* from) {
+  std::int32_t word = 0;
+  std::memcpy(&word, from, sizeof word);
+  return hn::Set(i32, word);
+}
+
+/// Reorders each 16 bytes.
+template <class V>
+HWY_INLINE I32 shuffle(V vector, const std::uint8_t (&order)[16]) {
+  return hn::BitCast(i32, hn::TableLookupBytes(hn::BitCast(u8, vector), hn::LoadDup128(u8, order)));
+}
+
+alignas(16) inline constexpr std::uint8_t transposed_bytes[16] = {0, 4, 8,  12, 1, 5, 9,  13,
+                                                                  2, 6, 10, 14, 3, 7, 11, 15};
+
+struct RealClamp {
+  HWY_INLINE RealClamp(float low, float high) : min(hn::Set(f32, low)), max(hn::Set(f32, high)) {}
+
+  HWY_INLINE F32 operator()(F32 value) const { return at_most(max, at_least(min, value)); }
+
+  F32 min, max;
+};
+
+/// `Multiplier`, with one for each lane.
+class Multipliers {
+ public:
+  HWY_INLINE Multipliers(I32 mantissas, I32 left_shifts, I32 right_shifts)
+      : mantissas_(mantissas),
+        left_shifts_(left_shifts),
+        right_shifts_(right_shifts),
+        remainder_masks_(hn::Not(hn::Shl(hn::Set(i32, -1), right_shifts))) {}
+
+  HWY_INLINE explicit Multipliers(const Scaling& scaling)
+      : Multipliers(hn::Set(i32, scaling.mantissa), hn::Set(i32, scaling.left_shift),
+                    hn::Set(i32, scaling.right_shift)) {}
+
+  HWY_INLINE I32 operator()(I32 value) const {
+    const I32 product = fraction_multiply(hn::Shl(value, left_shifts_), mantissas_);
+    const I32 threshold = hn::ShiftRight<1>(remainder_masks_) - hn::BroadcastSignBit(product);
+    return hn::Shr(product, right_shifts_) - hn::VecFromMask(i32, (product & remainder_masks_) > threshold);
+  }
+
+ private:
+  I32 mantissas_, left_shifts_, right_shifts_, remainder_masks_;
+};
+
+/// Adds a zero point to four vectors and clamps them to bytes. Each 16 bytes hold four lanes of each in turn.
+class BytePacker {
+ public:
+  HWY_INLINE BytePacker(std::int16_t zero_point, std::int16_t min, std::int16_t max)
+      : zero_point_(hn::Set(i16, zero_point)),
+        min_(hn::Set(u8, static_cast<std::uint8_t>(min))),
+        max_(hn::Set(u8, static_cast<std::uint8_t>(max))) {}
+
+  HWY_INLINE U8 operator()(I32 a, I32 b, I32 c, I32 d) const {
+    const U8 bytes = pack_bytes(hn::SaturatedAdd(pack_halves(a, b), zero_point_),
+                                hn::SaturatedAdd(pack_halves(c, d), zero_point_));
+    return hn::Min(hn::Max(bytes, min_), max_);
+  }
+
+ private:
+  I16 zero_point_;
+  U8 min_, max_;
+};
+
+/// Byte `index` of each word. Working on the four planes of a vector widens bytes with no shuffle.
+HWY_INLINE I32 byte_plane(U8 bytes, int index) {
+  const auto shifted = hn::ShiftRightSame(hn::BitCast(u32, bytes), 8 * index);
+  return hn::BitCast(i32, index == 3 ? shifted : shifted & hn::Set(u32, 0xFF));
+}
+
+/// The way back from four planes to stored bytes.
+class PlaneJoiner {
+ public:
+  HWY_INLINE explicit PlaneJoiner(const ByteResult& result)
+      : pack_(result.zero_point, result.min, result.max), flip_(hn::Set(u8, result.flip)) {}
+
+  /// `plane(index)` gives each plane, less the zero point.
+  template <class Plane>
+  HWY_INLINE U8 operator()(const Plane& plane) const {
+    return hn::BitCast(u8, shuffle(pack_(plane(0), plane(1), plane(2), plane(3)), transposed_bytes)) ^ flip_;
+  }
+
+ private:
+  BytePacker pack_;
+  U8 flip_;
+};
+
+/// Stores `function` of each vector of `in`, which has as many lanes as its result.
+template <class D, class To, class Function>
+HWY_INLINE void map(D d, const void* in, To* out, Index count, const Function& function) {
+  constexpr Index step = hn::MaxLanes(D{});
+  const auto* from = static_cast<const hn::TFromD<D>*>(in);
+  Index i = 0;
+  for (; i + step <= count; i += step) store(function(load(d, from + i)), out + i);
+  if (i < count) store_until(function(load_until(d, from + i, from + count)), out + i, out + count);
+}
+
+/// Stores `function` of each pair of vectors.
+template <class D, class Function>
+HWY_INLINE void zip(D d, const Pairs pairs, const Function& function) {
+  using T = hn::TFromD<D>;
+  constexpr Index step = hn::MaxLanes(D{});
+  const auto* a = reinterpret_cast<const T*>(pairs.a);
+  const auto* b = reinterpret_cast<const T*>(pairs.b);
+  auto* out = reinterpret_cast<T*>(pairs.out);
+  const Index count = pairs.count;
+  const auto a_repeated = hn::Set(d, *a);
+  const auto b_repeated = hn::Set(d, *b);
+  Index i = 0;
+  for (; i + step <= count; i += step) {
+    store(function(pairs.a_repeats ? a_repeated : load(d, a + i),
+                   pairs.b_repeats ? b_repeated : load(d, b + i)),
+          out + i);
+  }
+  if (i == count) return;
+  store_until(function(pairs.a_repeats ? a_repeated : load_until(d, a + i, a + count),
+                       pairs.b_repeats ? b_repeated : load_until(d, b + i, b + count)),
+              out + i, out + count);
+}
+
+}  // namespace gannet::cpu::GANNET_TARGET

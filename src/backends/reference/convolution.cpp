@@ -1,0 +1,132 @@
+// Conv and FullyConnected, which is a convolution of images that have one pixel.
+#include "backends/common/arithmetic.h"
+#include "backends/common/hybrid.h"
+#include "backends/reference/tasks.h"
+#include "backends/reference/windows.h"
+#include "core/type_switch.h"
+
+namespace gannet::reference {
+namespace {
+
+struct Convolution {
+  Index batch;
+  Slides slides;
+  Index inputs;
+  Index outputs;
+  Index inputs_per_group;
+  Activation activation;
+  bool asymmetric_inputs;
+
+  Index image_size() const { return slides[0].input * slides[1].input * slides[2].input * inputs; }
+
+  /// For each output element of `image`, in order, sums `product(input index, weight index, channel)` over
+  /// its window and calls `finish(sum, channel)`.
+  template <class Sum, class Product, class Finish>
+  void sweep(Index image, const Product& product, const Finish& finish) const {
+    const Index taps = slides[0].filter * slides[1].filter * slides[2].filter;
+    const Index outputs_per_group = outputs / (inputs / inputs_per_group);
+    for_each_window(slides, image, [&](const WindowAt& window) {
+      for (Index channel = 0; channel < outputs; ++channel) {
+        const Index first_input = channel / outputs_per_group * inputs_per_group;
+        Sum sum = 0;
+        window.for_each_tap([&](Index pixel, Index tap) {
+          for (Index i = 0; i < inputs_per_group; ++i) {
+            sum += product(pixel * inputs + first_input + i, (channel * taps + tap) * inputs_per_group + i,
+                           channel);
+          }
+        });
+        finish(sum, channel);
+      }
+    });
+  }
+};
+
+template <class T>
+T bias_of(const Call& call, Index channel) {
+  const T* bias = call.in<T>(2);
+  return bias != nullptr ? bias[channel] : 0;
+}
+
+Task float_task(const Convolution& conv) {
+  return {[conv](const Call& call) {
+    const auto* input = call.in<float>(0);
+    const auto* weights = call.in<float>(1);
+    auto* out = call.out<float>();
+    for (Index image = 0; image < conv.batch; ++image) {
+      conv.sweep<float>(
+          image, [&](Index x, Index w, Index /*channel*/) { return input[x] * weights[w]; },
+          [&](float sum, Index channel) {
+            *out++ = activate(sum + bias_of<float>(call, channel), conv.activation);
+          });
+    }
+  }};
+}
+
+Task hybrid_task(const Convolution& conv, const Quantization& scales) {
+  const auto run = [conv, scales](const Call& call) {
+    const auto* weights = call.in<std::int8_t>(1);
+    auto* steps = reinterpret_cast<std::int32_t*>(call.scratch);
+    auto* out = call.out<float>();
+    for (Index image = 0; image < conv.batch; ++image) {
+      const std::span<const float> input(call.in<float>(0) + image * conv.image_size(), conv.image_size());
+      const DynamicQuantization grid{input, conv.asymmetric_inputs};
+      std::ranges::transform(input, steps, [&](float value) { return grid.steps(value); });
+      conv.sweep<std::int64_t>(
+          0, [&](Index x, Index w, Index /*channel*/) { return steps[x] * weights[w]; },
+          [&](std::int64_t sum, Index channel) {
+            const float real = static_cast<float>(sum) * (grid.scale() * scales.scale(channel));
+            *out++ = activate(real + bias_of<float>(call, channel), conv.activation);
+          });
+    }
+  };
+  return {run, conv.image_size() * sizeof(std::int32_t)};
+}
+
+template <class T, class Weight>
+Task quantized_task(const Convolution& conv, const Operands& in, const std::vector<Rescale>& rescales) {
+  return {[conv, rescales, input_zero = in[0].quantization.zero_point(),
+           weighting = in[1].quantization](const Call& call) {
+    const T* input = call.in<T>(0);
+    const auto* weights = call.in<Weight>(1);
+    T* out = call.out<T>();
+    for (Index image = 0; image < conv.batch; ++image) {
+      conv.sweep<std::int64_t>(
+          image,
+          [&](Index x, Index w, Index channel) {
+            return (input[x] - input_zero) * (weights[w] - weighting.zero_point(channel));
+          },
+          [&](std::int64_t sum, Index channel) {
+            *out++ = static_cast<T>(rescales[channel](wrap(sum + bias_of<std::int32_t>(call, channel))));
+          });
+    }
+  }};
+}
+
+Task convolution_task(const Op& op, const Convolution& conv, const Operands& in, const TensorType& result) {
+  if (in[1].data_type == DataType::Float32) return float_task(conv);
+  if (in[0].data_type == DataType::Float32) return hybrid_task(conv, in[1].quantization);
+  return with_type(ByteTypes{}, in[0].data_type, [&]<class T>() {
+    return with_type(ByteTypes{}, in[1].data_type, [&]<class Weight>() {
+      return quantized_task<T, Weight>(conv, in, channel_rescales(op, in, result));
+    });
+  });
+}
+
+}  // namespace
+
+Task task_for(const Conv& op, const Operands& in, const ResultTypes& out) {
+  const Shape& image = in[0].shape;
+  const Shape& filter = in[1].shape;
+  const Convolution conv{image[0],      op.slides(image, filter), image.back(), filter[0], filter.back(),
+                         op.activation, op.asymmetric_inputs};
+  return convolution_task(op, conv, in, out[0]);
+}
+
+Task task_for(const FullyConnected& op, const Operands& in, const ResultTypes& out) {
+  const Index depth = in[1].shape[1];
+  const Convolution conv{in[0].shape.count() / depth, {}, depth, in[1].shape[0], depth, op.activation,
+                         op.asymmetric_inputs};
+  return convolution_task(op, conv, in, out[0]);
+}
+
+}  // namespace gannet::reference

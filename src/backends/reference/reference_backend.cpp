@@ -1,0 +1,30 @@
+#include "backends/reference/reference_backend.h"
+
+#include "backends/reference/tasks.h"
+
+namespace gannet {
+namespace {
+
+class ReferenceBackend final : public Backend {
+ public:
+  std::optional<std::string> refusal(const Graph& /*graph*/, const Node& /*node*/) const override {
+    return {};
+  }
+
+  std::vector<Kernel> compile(const Graph& graph, std::size_t first, std::size_t last) const override {
+    std::vector<Kernel> kernels;
+    for (std::size_t position = first; position < last; ++position) {
+      const Op& op = graph.nodes[position].op;
+      kernels.push_back(node_kernel(graph, position, [&op](const Operands& in, const ResultTypes& out) {
+        return std::visit([&](const auto& self) { return reference::task_for(self, in, out); }, op);
+      }));
+    }
+    return kernels;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_reference_backend() { return std::make_unique<ReferenceBackend>(); }
+
+}  // namespace gannet

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "backends/common/detection.h"
+#include "backends/common/movement.h"
+
+namespace gannet::reference {
+
+Task task_for(const Conv& op, const Operands& in, const ResultTypes& out);
+Task task_for(const FullyConnected& op, const Operands& in, const ResultTypes& out);
+Task task_for(const Pool& op, const Operands& in, const ResultTypes& out);
+Task task_for(const Resize& op, const Operands& in, const ResultTypes& out);
+
+Task task_for(const Unary& op, const Operands& in, const ResultTypes& out);
+Task task_for(const Clamp& op, const Operands& in, const ResultTypes& out);
+Task task_for(const Lookup& op, const Operands& in, const ResultTypes& out);
+Task task_for(const Binary& op, const Operands& in, const ResultTypes& out);
+Task task_for(const Convert& op, const Operands& in, const ResultTypes& out);
+Task task_for(const Cast& op, const Operands& in, const ResultTypes& out);
+
+Task task_for(const Reduce& op, const Operands& in, const ResultTypes& out);
+Task task_for(const ArgReduce& op, const Operands& in, const ResultTypes& out);
+Task task_for(const Softmax& op, const Operands& in, const ResultTypes& out);
+
+template <Movement T>
+Task task_for(const T& op, const Operands& in, const ResultTypes& out) {
+  return movement_task(op, in, out);
+}
+
+inline Task task_for(const DetectionPostProcess& op, const Operands& in, const ResultTypes& out) {
+  return detection_task(op, in, out);
+}
+
+/// A task that sets each element of the result to `function` of the input's.
+template <class From, class To, class Function>
+Task map_task(const TensorType& input, Function function) {
+  return {[function, count = input.shape.count()](const Call& call) {
+    const From* from = call.in<From>(0);
+    To* to = call.out<To>();
+    for (Index i = 0; i < count; ++i) to[i] = static_cast<To>(function(from[i]));
+  }};
+}
+
+}  // namespace gannet::reference

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "gannet/ops/window.h"
+
+namespace gannet::reference {
+
+/// One output pixel, and the part of the input that its window covers.
+class WindowAt {
+ public:
+  WindowAt(const Slides& slides, Index image, const std::array<Index, 3>& position)
+      : slides_(slides), image_(image), position_(position) {}
+
+  /// Calls `visit(input pixel, tap)` for each tap that is not on padding. Both count in row-major order.
+  template <class Visit>
+  void for_each_tap(const Visit& visit) const {
+    descend<0>(image_, 0, visit);
+  }
+
+ private:
+  template <int Axis, class Visit>
+  void descend(Index pixel, Index tap, const Visit& visit) const {
+    if constexpr (Axis == Window::max_axes) {
+      visit(pixel, tap);
+    } else {
+      const Slide& slide = slides_[Axis];
+      for (Index i = 0; i < slide.filter; ++i) {
+        const Index at = slide.position(position_[Axis], i);
+        if (at >= 0 && at < slide.input)
+          descend<Axis + 1>(pixel * slide.input + at, tap * slide.filter + i, visit);
+      }
+    }
+  }
+
+  const Slides& slides_;
+  Index image_;
+  std::array<Index, 3> position_;
+};
+
+/// Calls `visit(window)` for each output pixel of one image, in row-major order.
+template <class Visit>
+void for_each_window(const Slides& slides, Index image, const Visit& visit) {
+  for (Index z = 0; z < slides[0].output; ++z) {
+    for (Index y = 0; y < slides[1].output; ++y) {
+      for (Index x = 0; x < slides[2].output; ++x) visit(WindowAt{slides, image, {z, y, x}});
+    }
+  }
+}
+
+}  // namespace gannet::reference

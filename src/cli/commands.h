@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "cli/picture.h"
+#include "gannet/gannet.h"
+
+namespace gannet::cli {
+
+/// Everything the command line can say. Each command reads its own part.
+struct Arguments {
+  std::filesystem::path model;
+  std::vector<std::filesystem::path> inputs;
+  CompileOptions compile;
+  int threads = 1;
+  bool json = false;
+  Normalization normalization;
+
+  std::filesystem::path labels;
+  std::filesystem::path output;
+  int top = 5;
+
+  double seconds = 1;
+  bool profile = false;
+};
+
+Program compile_model(const Arguments& arguments);
+
+void run(const Arguments& arguments);
+void inspect(const Arguments& arguments);
+void bench(const Arguments& arguments);
+
+}  // namespace gannet::cli

@@ -1,0 +1,68 @@
+#include <map>
+
+#include "cli/commands.h"
+#include "cli/printing.h"
+
+namespace gannet::cli {
+namespace {
+
+Json ports_json(const std::vector<PortInfo>& ports) {
+  Json entries = Json::array();
+  for (const PortInfo& port : ports)
+    entries.emplace_back(Json{{"name", port.name}}).update(to_json(port.type));
+  return entries;
+}
+
+Json nodes_json(const std::vector<Placement>& placements) {
+  Json entries = Json::array();
+  for (const Placement& node : placements) {
+    Json results = Json::array();
+    for (const TensorType& result : node.results) results.push_back(to_json(result));
+    entries.push_back({{"number", node.number},
+                       {"name", node.name},
+                       {"op", node.op},
+                       {"results", results},
+                       {"backend", node.backend},
+                       {"kernel", node.kernel},
+                       {"refusals", node.refusals}});
+  }
+  return entries;
+}
+
+void print_nodes(const std::vector<Placement>& placements) {
+  constexpr auto row = "{:>5}  {:>6}  {:<20}  {:<24}  {}\n";
+  fmt::print(row, "node", "kernel", "operator", "result", "backend");
+  std::map<std::string, int> counts;
+  for (const Placement& node : placements) {
+    const std::string result =
+        node.results.empty() ? "" : fmt::format("{}{}", node.results[0].data_type, node.results[0].shape);
+    const std::string reasons =
+        node.refusals.empty() ? "" : fmt::format(" ({})", fmt::join(node.refusals, "; "));
+    fmt::print(row, node.number, node.kernel, printable(node.op), result, node.backend + printable(reasons));
+    ++counts[node.backend];
+  }
+  fmt::print("\n");
+  for (const auto& [backend, count] : counts)
+    fmt::print("{} of {} nodes run on {}\n", count, placements.size(), backend);
+}
+
+}  // namespace
+
+void inspect(const Arguments& arguments) {
+  const Program program = compile_model(arguments);
+  if (arguments.json) {
+    print({{"inputs", ports_json(program.inputs())},
+           {"outputs", ports_json(program.outputs())},
+           {"nodes", nodes_json(program.placements())},
+           {"isa", cpu_isa()}});
+    return;
+  }
+  for (const PortInfo& port : program.inputs())
+    fmt::print("input   {}: {}\n", printable(port.name), port.type);
+  for (const PortInfo& port : program.outputs())
+    fmt::print("output  {}: {}\n", printable(port.name), port.type);
+  fmt::print("\n");
+  print_nodes(program.placements());
+}
+
+}  // namespace gannet::cli

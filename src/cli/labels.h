@@ -1,0 +1,12 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace gannet::cli {
+
+/// One label for each line of a UTF-8 file, without the spaces around it. Blank lines at the end are dropped.
+std::vector<std::string> read_labels(const std::filesystem::path& path);
+
+}  // namespace gannet::cli

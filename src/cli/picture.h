@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "gannet/tensor.h"
+
+namespace gannet::cli {
+
+/// real = (pixel - mean) / deviation. Each list is empty, has one number, or has one for each channel.
+struct Normalization {
+  std::vector<float> means;
+  std::vector<float> deviations;
+};
+
+struct PictureInput {
+  Tensor tensor;
+  /// What was done to the picture, for the user to check.
+  std::string account;
+};
+
+/// Decodes a picture, turns it upright, and fits it to an input of type `wanted`.
+PictureInput fit_picture(std::span<const std::byte> file, const TensorType& wanted,
+                         const Normalization& normalization);
+
+}  // namespace gannet::cli

@@ -1,0 +1,41 @@
+#include "cli/printing.h"
+
+#include <cctype>
+
+namespace gannet::cli {
+
+namespace {
+
+std::string to_text(const Json& document) {
+  return document.dump(2, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace
+
+std::string valid_utf8(std::string_view text) { return Json::parse(to_text(Json(text))); }
+
+std::string printable(std::string_view text) {
+  std::string result;
+  for (const char letter : valid_utf8(text)) {
+    const auto code = static_cast<unsigned char>(letter);
+    result += std::iscntrl(code) != 0 ? fmt::format("\\x{:02x}", code) : std::string{letter};
+  }
+  return result;
+}
+
+void note(std::string_view message) { fmt::print(stderr, "gannet: {}\n", printable(message)); }
+
+void print(const Json& document) { fmt::print("{}\n", to_text(document)); }
+
+Json to_json(const TensorType& type) {
+  Json shape = type.shape.has_rank() ? Json::array() : Json{};
+  for (const Index size : type.shape) shape.push_back(size == unknown ? Json{} : Json(size));
+  Json result{{"type", to_string(type.data_type)}, {"shape", shape}};
+  if (type.is_quantized()) {
+    result["scales"] = type.quantization.scales;
+    result["zero_points"] = type.quantization.zero_points;
+  }
+  return result;
+}
+
+}  // namespace gannet::cli

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+#include <string_view>
+
+#include "core/require.h"
+
+namespace gannet::cli {
+
+using Json = nlohmann::ordered_json;
+
+/// `text` with a replacement character for each invalid byte.
+std::string valid_utf8(std::string_view text);
+
+/// `text` as valid UTF-8 with its control characters spelled out, so that it cannot drive the terminal.
+std::string printable(std::string_view text);
+
+/// A line for the user, on standard error.
+void note(std::string_view message);
+
+void print(const Json& document);
+
+Json to_json(const TensorType& type);
+
+}  // namespace gannet::cli

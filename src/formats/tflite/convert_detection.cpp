@@ -1,0 +1,43 @@
+#include <flatbuffers/flexbuffers.h>
+
+#include "formats/tflite/converters.h"
+
+namespace gannet::tflite {
+namespace {
+
+void convert_detection(const Translation& source) {
+  // A copy, because a FlexBuffer needs more alignment than a list of bytes has.
+  const std::vector<std::uint8_t> bytes(source.custom_options().begin(), source.custom_options().end());
+  require(flexbuffers::VerifyBuffer(bytes.data(), bytes.size()), "its options are corrupt");
+  const flexbuffers::Map options = flexbuffers::GetRoot(bytes).AsMap();
+  const auto option = [&](const char* key) {
+    const flexbuffers::Reference value = options[key];
+    require(value.IsNumeric(), "option '{}' is missing", key);
+    return value;
+  };
+  DetectionPostProcess op{.classes = option("num_classes").AsInt32(),
+                          .max_detections = option("max_detections").AsInt32(),
+                          .classes_per_detection = option("max_classes_per_detection").AsInt32(),
+                          .per_class = options["use_regular_nms"].AsBool(),
+                          .score_threshold = option("nms_score_threshold").AsFloat(),
+                          .overlap_threshold = option("nms_iou_threshold").AsFloat(),
+                          .y_scale = option("y_scale").AsFloat(),
+                          .x_scale = option("x_scale").AsFloat(),
+                          .height_scale = option("h_scale").AsFloat(),
+                          .width_scale = option("w_scale").AsFloat()};
+  if (const auto limit = options["detections_per_class"]; limit.IsNumeric())
+    op.detections_per_class = limit.AsInt32();
+  require(source.output_count() == DetectionPostProcess::results(), "it has {} outputs, and needs {}",
+          source.output_count(), DetectionPostProcess::results());
+  // Files declare all sorts of types for the outputs. TFLite makes them float regardless.
+  const std::vector<Value> results = source.network().add_node(op, source.inputs());
+  for (std::size_t i = 0; i < results.size(); ++i) source.bind_output(i, results[i]);
+}
+
+constexpr Converter converters[] = {{Builtin::CUSTOM, convert_detection, "TFLite_Detection_PostProcess"}};
+
+}  // namespace
+
+std::span<const Converter> detection_converters() { return converters; }
+
+}  // namespace gannet::tflite

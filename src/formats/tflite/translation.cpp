@@ -1,0 +1,81 @@
+#include "formats/tflite/translation.h"
+
+namespace gannet::tflite {
+
+Scope::Scope(const Model& model, const file::Subgraph& subgraph, Network& network)
+    : model_(model), subgraph_(subgraph), network_(network), values_(length_of(subgraph.tensors())) {}
+
+Value Scope::value(Index index) {
+  const file::Tensor& stored = tensor(index);
+  if (values_[index]) return values_[index];
+  try {
+    const std::optional<Tensor> constant = model_.constant(stored);
+    require(constant.has_value(), "it has no elements, and no earlier operator writes it");
+    return values_[index] = network_.constant(*constant, name_of(stored));
+  } catch (const Error& cause) {
+    throw cause.within(fmt::format("tensor {} '{}'", index, name_of(stored)));
+  }
+}
+
+void Scope::bind(Index index, Value value) {
+  tensor(index);
+  values_[index] = value;
+}
+
+Translation::Translation(Scope& scope, const file::Operator& source)
+    : scope_(scope),
+      source_(source),
+      inputs_(numbers_of<Index>(source.inputs())),
+      outputs_(numbers_of<Index>(source.outputs())),
+      name_(outputs_.empty() ? "" : name_of(scope.tensor(outputs_[0]))) {}
+
+Value Translation::input(std::size_t index) const {
+  return index < inputs_.size() && inputs_[index] != -1 ? scope_.value(inputs_[index]) : Value{};
+}
+
+std::vector<Value> Translation::inputs() const {
+  std::vector<Value> values;
+  for (std::size_t i = 0; i < inputs_.size(); ++i) values.push_back(input(i));
+  return values;
+}
+
+TensorType Translation::output_type(std::size_t index) const {
+  require(index < outputs_.size(), "output {} is missing", index);
+  TensorType type = type_of(scope_.tensor(outputs_[index]));
+  type.shape = Shape::any();
+  return type;
+}
+
+std::span<const std::uint8_t> Translation::custom_options() const {
+  const auto* bytes = source_.custom_options();
+  return bytes != nullptr ? std::span{bytes->data(), bytes->size()} : std::span<const std::uint8_t>{};
+}
+
+Value Translation::step(Op op, std::vector<Value> inputs, std::optional<TensorType> result) const {
+  return network().add(std::move(op), std::move(inputs), std::move(result), name_);
+}
+
+void Translation::emit(Op op, std::vector<Value> inputs) const {
+  require(!outputs_.empty(), "it has no outputs");
+  std::vector<std::optional<TensorType>> declared;
+  for (std::size_t i = 0; i < outputs_.size(); ++i) declared.emplace_back(output_type(i));
+  const std::vector<Value> results = network().add_node(std::move(op), std::move(inputs), declared, name_);
+  for (std::size_t i = 0; i < results.size(); ++i) bind_output(i, results[i]);
+}
+
+void Translation::bind_output(std::size_t index, Value value) const {
+  require(index < outputs_.size(), "output {} is missing", index);
+  scope_.bind(outputs_[index], value);
+}
+
+Activation activation_of(file::Fused fused) {
+  switch (fused) {
+    case file::Fused::None: return {};
+    case file::Fused::Relu: return Activation::relu();
+    case file::Fused::Relu6: return Activation::relu6();
+    case file::Fused::ReluMinusOneToOne: return {-1, 1};
+    default: fail("fused activation {} ({}) is not supported", static_cast<int>(fused), EnumNameFused(fused));
+  }
+}
+
+}  // namespace gannet::tflite

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "formats/tflite/lists.h"
+#include "formats/tflite/model.h"
+#include "gannet/network.h"
+
+namespace gannet::tflite {
+
+/// The values that stand for the tensors of one subgraph.
+class Scope {
+ public:
+  Scope(const Model& model, const file::Subgraph& subgraph, Network& network);
+
+  Network& network() const { return network_; }
+
+  const file::Tensor& tensor(Index index) const { return entry_of(subgraph_.tensors(), index, "tensor"); }
+
+  /// What was last bound to the tensor, or else its constant.
+  Value value(Index index);
+  void bind(Index index, Value value);
+
+ private:
+  const Model& model_;
+  const file::Subgraph& subgraph_;
+  Network& network_;
+  std::vector<Value> values_;
+};
+
+/// One operator of the file, as a converter sees it.
+class Translation {
+ public:
+  Translation(Scope& scope, const file::Operator& source);
+
+  Network& network() const { return scope_.network(); }
+
+  /// Absent if the operator omits it.
+  Value input(std::size_t index) const;
+  std::vector<Value> inputs() const;
+
+  std::size_t output_count() const { return outputs_.size(); }
+
+  /// The element type and quantization of an output. Its shape is left to inference.
+  TensorType output_type(std::size_t index = 0) const;
+
+  /// The operator's options, or their defaults if it has none.
+  template <class T>
+  const T& options() const {
+    if (const T* given = source_.options_as<T>()) return *given;
+    // An empty table: a vtable that lists no fields, then the offset back to it.
+    alignas(4) static constexpr std::array<std::uint8_t, 8> empty{4, 0, 4, 0, 4, 0, 0, 0};
+    return *reinterpret_cast<const T*>(&empty[4]);
+  }
+
+  std::span<const std::uint8_t> custom_options() const;
+
+  /// Adds a node that computes a step on the way.
+  Value step(Op op, std::vector<Value> inputs, std::optional<TensorType> result = {}) const;
+
+  /// Adds the node that computes the operator's outputs.
+  void emit(Op op, std::vector<Value> inputs) const;
+
+  void emit(Op op) const { emit(std::move(op), inputs()); }
+
+  void bind_output(std::size_t index, Value value) const;
+
+ private:
+  Scope& scope_;
+  const file::Operator& source_;
+  std::vector<Index> inputs_, outputs_;
+  std::string name_;
+};
+
+Activation activation_of(file::Fused fused);
+
+}  // namespace gannet::tflite

@@ -1,0 +1,38 @@
+#include "graph/infer.h"
+
+#include <algorithm>
+
+#include "core/require.h"
+
+namespace gannet {
+
+Shapes infer_shapes(const Op& op, const Operands& in) {
+  const Signature signature = signature_of(op);
+  for (std::size_t i = 0; i < in.size(); ++i) {
+    if (in.has(i) && (!in[i].shape.has_rank() || (signature.decides_shape(i) && in.data(i) == nullptr))) {
+      return Shapes(result_count(op), Shape::any());
+    }
+  }
+  Shapes shapes = std::visit([&](const auto& self) { return self.shapes(in); }, op);
+  for (const Shape& shape : shapes) shape.count();
+  return shapes;
+}
+
+Shape merge_shapes(const Shape& declared, const Shape& inferred) {
+  require(declared.agrees_with(inferred), "the result has shape {}, but was declared as {}", inferred,
+          declared);
+  if (!declared.has_rank()) return inferred;
+  Shape merged = declared;
+  for (int axis = 0; axis < inferred.rank(); ++axis) merged[axis] = std::max(declared[axis], inferred[axis]);
+  return merged;
+}
+
+void refine_shapes(Graph& graph, const Node& node) {
+  const Shapes shapes = infer_shapes(node.op, graph.operands(node));
+  for (std::size_t i = 0; i < shapes.size(); ++i) {
+    Shape& shape = graph[node.outputs[i]].type.shape;
+    shape = merge_shapes(shape, shapes[i]);
+  }
+}
+
+}  // namespace gannet

@@ -1,0 +1,65 @@
+#include "gannet/network.h"
+
+#include "core/quantization.h"
+#include "core/require.h"
+#include "graph/append.h"
+
+namespace gannet {
+
+void Network::check(Value value) const {
+  require(value.id >= 0 && value.id < std::ssize(graph_.values), "value {} is not of this network", value.id);
+}
+
+const TensorType& Network::type(Value value) const {
+  check(value);
+  return graph_[value].type;
+}
+
+Value Network::input(std::string name, TensorType type) {
+  try {
+    check_type(type);
+  } catch (const Error& cause) {
+    throw cause.within(fmt::format("input '{}'", name));
+  }
+  const Value value = graph_.add_value({name, std::move(type)});
+  graph_.inputs.push_back({std::move(name), value});
+  return value;
+}
+
+Value Network::constant(const Tensor& tensor, std::string name) {
+  return graph_.add_constant(tensor, std::move(name));
+}
+
+Value Network::integers(const std::vector<std::int32_t>& elements) {
+  return constant(Tensor::of({std::ssize(elements)}, elements));
+}
+
+Value Network::add(Op op, std::vector<Value> inputs, std::optional<TensorType> result, std::string name) {
+  return add_node(std::move(op), std::move(inputs), {std::move(result)}, std::move(name))[0];
+}
+
+std::vector<Value> Network::add_node(Op op, std::vector<Value> inputs, const Declarations& results,
+                                     std::string name) {
+  const Node node{std::move(op), std::move(inputs), {}, std::move(name), fixed_number_.value_or(added_)};
+  const auto values = std::ssize(graph_.values);
+  const auto nodes = std::ssize(graph_.nodes);
+  try {
+    for (const Value input : node.inputs) {
+      if (input) check(input);
+    }
+    std::vector<Value> outputs = append_node(graph_, node, results);
+    ++added_;
+    return outputs;
+  } catch (const Error& cause) {
+    graph_.values.erase(graph_.values.begin() + values, graph_.values.end());
+    graph_.nodes.erase(graph_.nodes.begin() + nodes, graph_.nodes.end());
+    throw cause.within(to_string(node));
+  }
+}
+
+void Network::output(std::string name, Value value) {
+  check(value);
+  graph_.outputs.push_back({std::move(name), value});
+}
+
+}  // namespace gannet

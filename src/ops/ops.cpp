@@ -1,0 +1,33 @@
+#include "gannet/ops.h"
+
+namespace gannet {
+
+std::string_view name_of(const Op& op) {
+  return std::visit(
+      []<class T>(const T& self) -> std::string_view {
+        if constexpr (requires { to_string(self.kind); }) {
+          return to_string(self.kind);
+        } else {
+          return T::name;
+        }
+      },
+      op);
+}
+
+Signature signature_of(const Op& op) {
+  return std::visit([]<class T>(const T&) { return T::signature; }, op);
+}
+
+std::size_t result_count(const Op& op) {
+  return std::visit(
+      [](const auto& self) -> std::size_t {
+        if constexpr (requires { self.results(); }) {
+          return self.results();
+        } else {
+          return 1;
+        }
+      },
+      op);
+}
+
+}  // namespace gannet

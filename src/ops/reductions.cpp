@@ -1,0 +1,88 @@
+#include "gannet/ops/reductions.h"
+
+#include <bitset>
+#include <cmath>
+
+#include "core/type_switch.h"
+#include "ops/rules.h"
+
+namespace gannet {
+namespace {
+
+using AxisSet = std::bitset<Shape::max_rank>;
+
+AxisSet reduced_axes(const Operands& in) {
+  AxisSet axes;
+  for (const Index axis : in.integers(1)) axes.set(normalize_axis(axis, in[0].shape.rank()));
+  return axes;
+}
+
+Shape without(const Shape& shape, AxisSet axes) {
+  Shape result;
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    if (!axes[axis]) result.push_back(shape[axis]);
+  }
+  return result;
+}
+
+}  // namespace
+
+std::string_view to_string(Reduce::Kind kind) {
+  constexpr std::array names{"Mean", "Sum", "ReduceMax", "ReduceMin"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+void Reduce::types(const Operands& in, Results out) const {
+  require_indices(in[1], "the axes");
+  require_like(out[0], "the result", in[0]);
+  if (in[0].is_quantized()) {
+    require_float_or_quantized(in[0], "the input");
+  } else {
+    require_type(in[0], "an input with no scale",
+                 {DataType::Float32, DataType::Float16, DataType::Int32, DataType::Int64});
+  }
+}
+
+Shape Reduce::kept_shape(const Operands& in) {
+  Shape shape = in[0].shape;
+  const AxisSet axes = reduced_axes(in);
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    if (axes[axis]) shape[axis] = 1;
+  }
+  return shape;
+}
+
+Shapes Reduce::shapes(const Operands& in) const {
+  return {keep_rank ? kept_shape(in) : without(in[0].shape, reduced_axes(in))};
+}
+
+void ArgReduce::types(const Operands& in, Results out) const {
+  require(in[0].data_type != DataType::Bool, "the input cannot be bool");
+  require_indices(in[1], "the axis");
+  out[0] = {index_type};
+  require_indices(out[0], "the result");
+}
+
+Shapes ArgReduce::shapes(const Operands& in) const {
+  const int axis = single_axis(in, 1, in[0].shape.rank());
+  require(in[0].shape[axis] != 0, "axis {} is empty", axis);
+  return {without(in[0].shape, AxisSet{}.set(axis))};
+}
+
+void Softmax::types(const Operands& in, Results out) const {
+  require_float_or_quantized(in[0], "the input");
+  require_like(out[0], "the result", in[0]);
+  require(std::isfinite(beta) && beta > 0, "beta must be positive and finite, but is {}", beta);
+  if (!in[0].is_quantized()) return;
+  const Quantization& result = out[0].quantization;
+  const int lowest = in[0].data_type == DataType::Int8 ? -128 : 0;
+  require(std::abs(result.scale() * 256 - 1) < 0.01F && result.zero_point() == lowest,
+          "the result must have scale 1/256 and zero point {}, but is {}", lowest, out[0]);
+}
+
+Shapes Softmax::shapes(const Operands& in) const {
+  require(in[0].shape.rank() > 0, "the input cannot be a scalar");
+  return {in[0].shape};
+}
+
+}  // namespace gannet

@@ -1,0 +1,87 @@
+#include <algorithm>
+#include <bit>
+
+#include "core/buffer.h"
+#include "gannet/ops/movement.h"
+#include "ops/rules.h"
+
+namespace gannet {
+namespace {
+
+/// Far enough to be past either end of any axis, and near enough for sums not to overflow.
+constexpr Index far = Index{1} << 40;
+
+Index from_front(Index position, Index size) { return position < 0 ? position + size : position; }
+
+Slice::Range single_index(Index position, Index size) {
+  require(size == unknown || (position >= -size && position < size), "index {} is outside an axis of size {}",
+          position, size);
+  return {from_front(position, size), 1, 1};
+}
+
+}  // namespace
+
+void Slice::types(const Operands& in, Results out) const {
+  require_indices(in[1], "the begins");
+  require_indices(in[2], "the ends");
+  require_indices(in[3], "the steps");
+  keep_elements(in, out);
+}
+
+Slice::Selection Slice::select(const Operands& in) const {
+  const Shape& shape = in[0].shape;
+  const std::vector<Index> begins = in.integers(1);
+  const std::vector<Index> ends = in.integers(2);
+  const std::vector<Index> steps = in.integers(3);
+  require(begins.size() == ends.size() && begins.size() == steps.size() && begins.size() < 32,
+          "got {} begins, {} ends and {} steps", begins.size(), ends.size(), steps.size());
+  const std::uint32_t used = (1U << begins.size()) - 1;
+  require(std::popcount(ellipsis_mask & used) <= 1, "only one index may be an ellipsis");
+  const int addressed = std::popcount(used & ~ellipsis_mask & ~new_axis_mask);
+  require(addressed <= shape.rank(), "{} indices cannot address shape {}", addressed, shape);
+
+  Selection selection;
+  const auto next_size = [&] { return shape[static_cast<int>(selection.ranges.size())]; };
+  const auto take = [&](Range range) {
+    selection.ranges.push_back(range);
+    selection.shape.push_back(range.count);
+  };
+  for (std::size_t i = 0; i < begins.size(); ++i) {
+    const auto in_mask = [i](std::uint32_t mask) { return (mask >> i & 1) != 0; };
+    if (in_mask(ellipsis_mask)) {
+      for (int skipped = addressed; skipped < shape.rank(); ++skipped) take({0, 1, next_size()});
+      continue;
+    }
+    if (in_mask(new_axis_mask)) {
+      selection.shape.push_back(1);
+      continue;
+    }
+    const Index size = next_size();
+    const Index step = std::clamp(steps[i], -far, far);
+    require(step != 0, "a step cannot be zero");
+    if (in_mask(index_mask)) {
+      selection.ranges.push_back(single_index(in_mask(open_begin_mask) ? 0 : begins[i], size));
+      continue;
+    }
+    if (size == unknown) {
+      take({0, step, unknown});
+      continue;
+    }
+    const auto inside = [&](Index position) {
+      return step > 0 ? std::clamp<Index>(position, 0, size) : std::clamp<Index>(position, -1, size - 1);
+    };
+    const Index towards = step > 0 ? far : -far;
+    const Index begin = inside(in_mask(open_begin_mask) ? -towards : from_front(begins[i], size));
+    const Index written_end = std::clamp(ends[i], -far, far);
+    const Index closed_end = end_is_offset ? begin + written_end : from_front(written_end, size);
+    const Index end = inside(in_mask(open_end_mask) ? towards : closed_end);
+    const Index count = divide_up(std::max<Index>(step > 0 ? end - begin : begin - end, 0), std::abs(step));
+    take({begin, count > 1 ? step : 1, count});
+  }
+  while (std::ssize(selection.ranges) < shape.rank()) take({0, 1, next_size()});
+  return selection;
+}
+
+Shapes Slice::shapes(const Operands& in) const { return {select(in).shape}; }
+
+}  // namespace gannet

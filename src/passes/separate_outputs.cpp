@@ -1,0 +1,19 @@
+#include <set>
+
+#include "graph/append.h"
+#include "graph/uses.h"
+#include "passes/passes.h"
+
+namespace gannet {
+
+void separate_outputs(Graph& graph) {
+  const Uses uses{graph};
+  std::set<int> taken;
+  for (auto& [name, value] : graph.outputs) {
+    if (uses.producer(value) != Uses::nobody && taken.insert(value.id).second) continue;
+    const int number = graph.nodes.empty() ? 0 : graph.nodes.back().number + 1;
+    value = append_node(graph, {Cast{graph[value].type.data_type}, {value}, {}, name, number}, {})[0];
+  }
+}
+
+}  // namespace gannet

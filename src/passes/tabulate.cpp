@@ -1,0 +1,90 @@
+// An 8-bit value has 256 possible elements. Running an elementwise node on all of them gives a table with
+// the node's exact results, and running the next node on that table extends the chain.
+#include <map>
+#include <numeric>
+
+#include "core/type_switch.h"
+#include "gannet/error.h"
+#include "passes/passes.h"
+#include "passes/rewrite.h"
+
+namespace gannet {
+namespace {
+
+constexpr Index table_size = 256;
+
+/// A value as a function of the elements of `source`.
+struct Function {
+  Value source;
+  Tensor table;
+};
+
+Tensor every_byte(const TensorType& type) {
+  std::array<std::uint8_t, table_size> bytes{};
+  std::iota(bytes.begin(), bytes.end(), 0);
+  return {{type.data_type, {table_size}, type.quantization}, std::as_bytes(std::span{bytes})};
+}
+
+class Tabulator {
+ public:
+  Tabulator(Graph& graph, const Evaluator& evaluate) : graph_(graph), evaluate_(evaluate) {}
+
+  std::vector<Value> operator()(Rewriter& rewriter, const Node& node) {
+    const std::optional<Function> function = function_of(node);
+    if (!function) return {};
+    if (!is_byte(function->table.type().data_type)) {
+      functions_.emplace(node.outputs[0].id, *function);
+      return {};
+    }
+    const Value result =
+        rewriter.add(node, Lookup{}, {function->source, graph_.add_constant(function->table)});
+    functions_.emplace(result.id, *function);
+    return {result};
+  }
+
+ private:
+  std::optional<Function> function_of(Value value) const {
+    if (const auto known = functions_.find(value.id); known != functions_.end()) return known->second;
+    const TensorType& type = graph_[value].type;
+    if (!is_byte(type.data_type) || type.quantization.is_per_channel()) return {};
+    return Function{value, every_byte(type)};
+  }
+
+  std::optional<Function> function_of(const Node& node) const {
+    const TensorType& result = graph_[node.outputs[0]].type;
+    if (!signature_of(node.op).elementwise || result.quantization.is_per_channel()) return {};
+    Value source;
+    int constant_rank = 0;
+    std::vector<std::optional<Tensor>> inputs;
+    for (const Value input : node.inputs) {
+      if (const auto& constant = graph_[input].constant) {
+        const TensorType& type = constant->type();
+        if (type.shape.count() != 1) return {};
+        constant_rank = std::max(constant_rank, type.shape.rank());
+        inputs.emplace_back(Tensor{{type.data_type, {}, type.quantization}, constant->view().bytes});
+        continue;
+      }
+      const std::optional<Function> function = function_of(input);
+      if (!function || (source && function->source != source)) return {};
+      source = function->source;
+      inputs.emplace_back(function->table);
+    }
+    // A constant of higher rank would add axes to the result.
+    if (!source || constant_rank > graph_[source].type.shape.rank()) return {};
+    try {
+      return Function{source, evaluate_(node.op, inputs, {elements_of(result)})[0]};
+    } catch (const Error&) {
+      return {};  // Such as a division by zero, on an element that the real input may never hold.
+    }
+  }
+
+  Graph& graph_;
+  const Evaluator& evaluate_;
+  std::map<int, Function> functions_;
+};
+
+}  // namespace
+
+void tabulate(Graph& graph, const Evaluator& evaluate) { Rewriter::apply(graph, Tabulator{graph, evaluate}); }
+
+}  // namespace gannet

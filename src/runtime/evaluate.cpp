@@ -1,0 +1,56 @@
+#include "runtime/evaluate.h"
+
+#include "core/buffer.h"
+#include "gannet/backend.h"
+#include "graph/append.h"
+#include "runtime/registry.h"
+
+namespace gannet {
+namespace {
+
+class ConstantContext final : public PlanContext {
+ public:
+  explicit ConstantContext(const Graph& graph) : graph_(graph) {}
+
+  const TensorType& type(Value value) const override { return graph_[value].type; }
+
+  Operands operands(const Node& node) const override { return graph_.operands(node); }
+
+  int threads() const override { return 1; }
+
+ private:
+  const Graph& graph_;
+};
+
+}  // namespace
+
+std::vector<Tensor> evaluate(const Op& op, const std::vector<std::optional<Tensor>>& inputs,
+                             const std::vector<TensorType>& results) {
+  static const std::unique_ptr<Backend> reference = make_backend("CpuRef");
+  Graph graph;
+  Node node{op, {}, {}};
+  std::vector<const std::byte*> sources;
+  for (const std::optional<Tensor>& input : inputs) {
+    node.inputs.push_back(input ? graph.add_constant(*input) : Value{});
+    sources.push_back(input ? input->data() : nullptr);
+  }
+  std::vector<Tensor> tensors;
+  std::vector<std::byte*> targets;
+  bool any_elements = false;
+  for (const Value output : append_node(graph, node, {results.begin(), results.end()})) {
+    const TensorType& type = graph[output].type;
+    const auto buffer = std::make_shared<Buffer>(type.bytes());
+    targets.push_back(buffer->data());
+    tensors.emplace_back(type, *buffer, buffer);
+    any_elements |= !buffer->empty();
+  }
+  if (any_elements) {
+    const Task task = reference->compile(graph, 0, 1)[0].plan(ConstantContext{graph});
+    Buffer scratch;
+    ThreadPool threads{1};
+    task.run({sources, targets, room_in(scratch, task.scratch_bytes), threads});
+  }
+  return tensors;
+}
+
+}  // namespace gannet

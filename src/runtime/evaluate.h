@@ -1,0 +1,11 @@
+#pragma once
+
+#include "passes/passes.h"
+
+namespace gannet {
+
+/// The `Evaluator` that passes use: it runs the operator on CpuRef.
+std::vector<Tensor> evaluate(const Op& op, const std::vector<std::optional<Tensor>>& inputs,
+                             const std::vector<TensorType>& results);
+
+}  // namespace gannet

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "gannet/backend.h"
+#include "gannet/program.h"
+
+namespace gannet {
+
+struct Step {
+  Kernel kernel;
+  std::string backend;
+};
+
+/// Steps that are planned together: all their shapes follow from what is known before the first one runs.
+/// Most graphs are one stage. A size that is computed from data starts another.
+struct Stage {
+  std::size_t first = 0;
+  std::size_t last = 0;
+  /// The values that it reads and does not write, other than constants.
+  std::vector<Value> arguments;
+  /// The arguments whose elements decide a shape.
+  std::vector<Value> shape_arguments;
+};
+
+/// A graph, optimized and divided among backends. Kernels point into it, so it never moves.
+struct Executable {
+  Executable(Graph source, const CompileOptions& options);
+  Executable(const Executable&) = delete;
+  Executable& operator=(const Executable&) = delete;
+  ~Executable() = default;
+
+  Graph graph;
+  std::vector<std::unique_ptr<Backend>> backends;
+  std::vector<Step> steps;
+  std::vector<Stage> stages;
+  /// By value: whether it is an input, an output, or read by a later stage. The rest live in the arena.
+  std::vector<bool> is_external;
+  /// By node: why the backends before its own refused it.
+  std::vector<std::vector<std::string>> refusals;
+};
+
+}  // namespace gannet

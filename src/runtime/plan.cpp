@@ -1,0 +1,178 @@
+#include "runtime/plan.h"
+
+#include <algorithm>
+#include <chrono>
+#include <unordered_map>
+
+#include "gannet/error.h"
+#include "graph/infer.h"
+#include "runtime/arena_layout.h"
+
+namespace gannet {
+
+class Plan::Builder final : public PlanContext {
+ public:
+  Builder(Plan& plan, std::span<const Slot> slots, int threads)
+      : plan_(plan), executable_(plan.executable_), graph_(executable_.graph), threads_(threads) {
+    for (const Value argument : plan.stage_.arguments) {
+      resolve(argument, slots[argument.id].shape);
+      plan.argument_shapes_.push_back(slots[argument.id].shape);
+    }
+    for (const Value argument : plan.stage_.shape_arguments) {
+      const std::byte* data = slots[argument.id].data;
+      elements_[argument.id] = data;
+      plan.shape_argument_bytes_.emplace_back(data, data + type(argument).bytes());
+    }
+  }
+
+  const TensorType& type(Value value) const override {
+    const auto resolved = types_.find(value.id);
+    return resolved != types_.end() ? resolved->second : graph_[value].type;
+  }
+
+  Operands operands(const Node& node) const override {
+    std::vector<Operand> operands;
+    for (const Value input : node.inputs)
+      operands.push_back(input ? Operand{&type(input), data(input)} : Operand{});
+    return Operands{std::move(operands)};
+  }
+
+  int threads() const override { return threads_; }
+
+  void build() {
+    for (std::size_t step = plan_.stage_.first; step < plan_.stage_.last; ++step) add_step(step);
+    const ArenaLayout layout = lay_out_arena(blocks_);
+    plan_.arena_bytes_ = layout.bytes;
+    for (Binding& binding : plan_.arena_bindings_) binding.source = layout.offsets[binding.source];
+    for (PlannedStep& planned : plan_.steps_) planned.scratch_offset = layout.offsets[planned.scratch_offset];
+  }
+
+ private:
+  const std::byte* data(Value value) const {
+    if (const auto& constant = graph_[value].constant) return constant->data();
+    const auto known = elements_.find(value.id);
+    return known != elements_.end() ? known->second : nullptr;
+  }
+
+  void resolve(Value value, const Shape& shape) {
+    TensorType resolved = graph_[value].type;
+    resolved.shape = merge_shapes(resolved.shape, shape);
+    types_[value.id] = std::move(resolved);
+  }
+
+  Task plan_task(const Kernel& kernel) {
+    const Node* node = nullptr;
+    try {
+      for (const std::size_t position : kernel.nodes) {
+        node = &graph_.nodes[position];
+        const Shapes shapes = infer_shapes(node->op, operands(*node));
+        for (std::size_t i = 0; i < shapes.size(); ++i) resolve(node->outputs[i], shapes[i]);
+      }
+      const bool is_empty =
+          std::ranges::all_of(kernel.outputs, [&](Value out) { return type(out).bytes() == 0; });
+      return is_empty ? Task{} : kernel.plan(*this);
+    } catch (const Error& cause) {
+      throw cause.within(to_string(*node));
+    }
+  }
+
+  std::size_t add_block(std::size_t bytes, std::size_t step) {
+    blocks_.push_back({bytes, step, step});
+    return blocks_.size() - 1;
+  }
+
+  /// Until the arena is laid out, its bindings and scratch offsets hold block numbers.
+  void add_step(std::size_t step) {
+    const Kernel& kernel = executable_.steps[step].kernel;
+    Task task = plan_task(kernel);
+    if (task.is_view && block_of_.contains(kernel.inputs[0].id) &&
+        !executable_.is_external[kernel.outputs[0].id]) {
+      block_of_[kernel.outputs[0].id] = block_of_.at(kernel.inputs[0].id);
+      return;
+    }
+    for (const Value output : kernel.outputs) {
+      if (executable_.is_external[output.id]) {
+        plan_.results_.push_back({output, type(output).shape, type(output).bytes()});
+      } else {
+        block_of_[output.id] = add_block(type(output).bytes(), step);
+      }
+    }
+    if (!task.run) return;
+    const std::size_t scratch = add_block(task.scratch_bytes, step);
+    plan_.steps_.push_back({step, std::move(task), plan_.pointers_.size(), kernel.inputs.size(),
+                            kernel.outputs.size(), scratch});
+    for (const Value input : kernel.inputs) bind(input, step);
+    for (const Value output : kernel.outputs) bind(output, step);
+  }
+
+  void bind(Value value, std::size_t step) {
+    const std::size_t pointer = plan_.pointers_.size();
+    plan_.pointers_.push_back(nullptr);
+    if (!value) return;
+    if (const auto& constant = graph_[value].constant) {
+      plan_.pointers_.back() = const_cast<std::byte*>(constant->data());  // Kernels see inputs as const.
+    } else if (executable_.is_external[value.id]) {
+      plan_.external_bindings_.push_back({pointer, static_cast<std::size_t>(value.id)});
+    } else {
+      blocks_[block_of_.at(value.id)].last = step;
+      plan_.arena_bindings_.push_back({pointer, block_of_.at(value.id)});
+    }
+  }
+
+  Plan& plan_;
+  const Executable& executable_;
+  const Graph& graph_;
+  int threads_;
+  std::unordered_map<int, TensorType> types_;
+  std::unordered_map<int, const std::byte*> elements_;
+  std::unordered_map<int, std::size_t> block_of_;
+  std::vector<Lifetime> blocks_;
+};
+
+Plan::Plan(const Executable& executable, const Stage& stage, std::span<const Slot> slots, int threads)
+    : executable_(executable), stage_(stage) {
+  Builder{*this, slots, threads}.build();
+}
+
+bool Plan::suits(std::span<const Slot> slots) const {
+  for (std::size_t i = 0; i < argument_shapes_.size(); ++i) {
+    if (slots[stage_.arguments[i].id].shape != argument_shapes_[i]) return false;
+  }
+  for (std::size_t i = 0; i < shape_argument_bytes_.size(); ++i) {
+    const std::vector<std::byte>& bytes = shape_argument_bytes_[i];
+    if (!std::equal(bytes.begin(), bytes.end(), slots[stage_.shape_arguments[i].id].data)) return false;
+  }
+  return true;
+}
+
+void Plan::run_step(const PlannedStep& planned, ThreadPool& threads) const {
+  std::byte* const* inputs = pointers_.data() + planned.first_pointer;
+  try {
+    planned.task.run({{inputs, planned.inputs},
+                      {inputs + planned.inputs, planned.outputs},
+                      bound_arena_ + planned.scratch_offset,
+                      threads});
+  } catch (const Error& cause) {
+    throw cause.within(to_string(executable_.graph.nodes[executable_.steps[planned.step].kernel.nodes[0]]));
+  }
+}
+
+void Plan::run(std::span<const Slot> slots, std::byte* arena, ThreadPool& threads,
+               std::span<double> seconds) {
+  if (arena != bound_arena_) {
+    for (const auto& [pointer, offset] : arena_bindings_) pointers_[pointer] = arena + offset;
+    bound_arena_ = arena;
+  }
+  for (const auto& [pointer, id] : external_bindings_) pointers_[pointer] = slots[id].data;
+  for (const PlannedStep& planned : steps_) {
+    if (seconds.empty()) {
+      run_step(planned, threads);
+      continue;
+    }
+    const auto start = std::chrono::steady_clock::now();
+    run_step(planned, threads);
+    seconds[planned.step] += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  }
+}
+
+}  // namespace gannet

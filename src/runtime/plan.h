@@ -1,0 +1,73 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/buffer.h"
+#include "runtime/executable.h"
+
+namespace gannet {
+
+/// Where an external value is at the moment.
+struct Slot {
+  Shape shape;
+  std::byte* data = nullptr;
+};
+
+/// A stage made ready for one set of argument shapes: its tasks, and the place of each value.
+class Plan {
+ public:
+  /// An external value that the stage writes.
+  struct Result {
+    Value value;
+    Shape shape;
+    std::size_t bytes;
+  };
+
+  /// `slots`, by value, must hold the stage's arguments.
+  Plan(const Executable& executable, const Stage& stage, std::span<const Slot> slots, int threads);
+
+  bool suits(std::span<const Slot> slots) const;
+
+  const std::vector<Result>& results() const { return results_; }
+
+  std::size_t arena_bytes() const { return arena_bytes_; }
+
+  /// `slots` must hold the results' memory too. `seconds`, by step, is added to unless it is empty.
+  void run(std::span<const Slot> slots, std::byte* arena, ThreadPool& threads, std::span<double> seconds);
+
+ private:
+  class Builder;
+
+  struct PlannedStep {
+    std::size_t step;
+    Task task;
+    /// Its inputs, then its outputs, start here in `pointers_`.
+    std::size_t first_pointer;
+    std::size_t inputs;
+    std::size_t outputs;
+    std::size_t scratch_offset;
+  };
+
+  /// Entry `pointer` of `pointers_` is found from `source`: a value's id, or an offset in the arena.
+  struct Binding {
+    std::size_t pointer;
+    std::size_t source;
+  };
+
+  void run_step(const PlannedStep& planned, ThreadPool& threads) const;
+
+  const Executable& executable_;
+  const Stage& stage_;
+  std::vector<Shape> argument_shapes_;
+  std::vector<std::vector<std::byte>> shape_argument_bytes_;
+  std::vector<Result> results_;
+  std::vector<PlannedStep> steps_;
+  std::vector<std::byte*> pointers_;
+  std::vector<Binding> external_bindings_;
+  std::vector<Binding> arena_bindings_;
+  std::size_t arena_bytes_ = 0;
+  std::byte* bound_arena_ = nullptr;
+};
+
+}  // namespace gannet
