@@ -1,0 +1,17 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
+                OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOMINSIZE bindings.cpp arrays.cpp)
+target_link_libraries(_native PRIVATE gannet_static)
+target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
+install(TARGETS _native LIBRARY DESTINATION gannet)
+
+# Makes the build folder's python/ importable as it is.
+set(package ${PROJECT_BINARY_DIR}/python/gannet)
+set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/gannet gannet/*.py)
+foreach(source ${sources})
+  configure_file(gannet/${source} ${package}/${source} COPYONLY)
+endforeach()
