@@ -1,0 +1,11 @@
+if(CMAKE_CROSSCOMPILING)
+  add_subdirectory(/usr/src/googletest googletest EXCLUDE_FROM_ALL SYSTEM)
+else()
+  find_package(GTest REQUIRED)
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+add_executable(gannet_tests ${sources})
+target_include_directories(gannet_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(gannet_tests PRIVATE gannet_static gannet_third_party GTest::gmock_main)
+add_test(NAME gannet_tests COMMAND gannet_tests --gtest_brief=1)

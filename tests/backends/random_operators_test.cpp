@@ -1,0 +1,115 @@
+// Seeded random operators without weights: every engine must agree with the plain reference.
+#include "core/type_switch.h"
+#include "support/layers.h"
+#include "support/running.h"
+
+namespace gannet::test {
+namespace {
+
+class RandomOperators : public testing::TestWithParam<DataType> {
+ protected:
+  /// Checks `op` on one random input of this shape, with any constant inputs after it.
+  static void check(Draw& draw, const Op& op, const Shape& shape, const std::vector<int>& constant = {},
+                    const std::optional<TensorType>& result = {}) {
+    Network network;
+    std::vector<Value> inputs{network.input("x", draw.type(GetParam(), shape))};
+    if (!constant.empty()) inputs.push_back(network.integers(constant));
+    network.output("y", network.add(op, inputs, result));
+    expect_engines_agree(network, draw.inputs(network));
+  }
+
+  static Shape draw_image(Draw& draw) {
+    return {draw.integer(1, 2), draw.integer(1, 12), draw.integer(1, 12),
+            draw.pick({1, 3, draw.integer(1, 140)})};
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(Of, RandomOperators,
+                         testing::Values(DataType::Float32, DataType::Int8, DataType::UInt8),
+                         [](const auto& info) { return std::string{to_string(info.param)}; });
+
+TEST_P(RandomOperators, Pool) {
+  for_each_draw(60, [](Draw& draw) {
+    const int size = draw.integer(1, 5);
+    const Pool::Kind kind = draw.pick({Pool::Kind::Max, Pool::Kind::Average});
+    check(draw, Pool{kind, {size, size}, draw_window(draw, size, false), draw.activation()},
+          draw_image(draw));
+  });
+}
+
+TEST_P(RandomOperators, Resize) {
+  for_each_draw(60, [](Draw& draw) {
+    const int rule = draw.integer(0, 2);
+    const Resize resize{draw.pick({Resize::Kind::Nearest, Resize::Kind::Bilinear}), rule == 1, rule == 2};
+    check(draw, resize, draw_image(draw), {draw.integer(1, 40), draw.integer(1, 40)});
+  });
+}
+
+TEST_P(RandomOperators, Reduce) {
+  for_each_draw(60, [](Draw& draw) {
+    const Reduce reduce{draw.pick({Reduce::Kind::Mean, Reduce::Kind::Sum, Reduce::Kind::Max}),
+                        draw.one_in(2)};
+    check(draw, reduce, draw_image(draw), draw.pick<std::vector<int>>({{1, 2}, {-1}, {0}, {2, 3, 2}}),
+          draw.type(GetParam()));
+  });
+}
+
+TEST_P(RandomOperators, Softmax) {
+  for_each_draw(40, [](Draw& draw) {
+    TensorType result{GetParam()};
+    if (is_byte(GetParam())) result.quantization = {1.0F / 256, GetParam() == DataType::Int8 ? -128 : 0};
+    check(draw, Softmax{draw.scale(0.1F, 30)}, {draw.integer(1, 9), draw.integer(1, draw.pick({20, 9000}))},
+          {}, result);
+  });
+}
+
+TEST_P(RandomOperators, Functions) {
+  for_each_draw(60, [](Draw& draw) {
+    using Kind = Unary::Kind;
+    Kind kind = draw.pick({Kind::HardSwish, Kind::LeakyRelu, Kind::Logistic, Kind::Tanh});
+    if (!is_byte(GetParam()) && draw.one_in(2))
+      kind = draw.pick({Kind::Abs, Kind::Exp, Kind::Neg, Kind::Rsqrt, Kind::Sqrt});
+    check(draw, Unary{kind, 0.2F}, draw.shape(2, 40), {}, draw.type(GetParam()));
+    check(draw, Clamp{draw.activation()}, draw.shape(2, 40), {}, draw.type(GetParam()));
+  });
+}
+
+TEST_P(RandomOperators, Convert) {
+  for_each_draw(40, [](Draw& draw) {
+    const DataType other = draw.pick(
+        {DataType::Int8, DataType::UInt8, is_byte(GetParam()) ? DataType::Float32 : DataType::Int8});
+    check(draw, Convert{}, draw.shape(2, 40), {}, draw.type(other));
+    check(draw, Cast{DataType::Float32}, draw.shape(2, 40));
+  });
+}
+
+TEST_P(RandomOperators, Binary) {
+  for_each_draw(200, [](Draw& draw) {
+    using Kind = Binary::Kind;
+    const Shape full = draw.one_in(10) ? Shape{300, 500} : draw_image(draw);
+    const float common_scale = draw.scale(0.01F, 0.2F);
+    const auto draw_type = [&](const Shape& shape) {
+      return draw.type(
+          GetParam(), shape,
+          draw.pick({common_scale, 2 * common_scale, draw.scale(0.01F, 0.2F), draw.scale(1e-6F, 100)}));
+    };
+    const auto draw_operand = [&] {
+      Shape shape = full;
+      const bool broadcasts = draw.one_in(2);
+      for (int axis = 0; broadcasts && axis < shape.rank(); ++axis)
+        shape[axis] = draw.one_in(2) ? 1 : shape[axis];
+      return draw_type(shape);
+    };
+    Network network;
+    const Value a = network.input("a", draw_operand());
+    const Value b =
+        draw.one_in(3) ? network.constant(draw.tensor(draw_operand())) : network.input("b", draw_operand());
+    const Kind kind = draw.pick({Kind::Add, Kind::Add, Kind::Sub, Kind::Mul, Kind::Max, Kind::Min,
+                                 Kind::Prelu, is_byte(GetParam()) ? Kind::Add : Kind::Div});
+    network.output("y", network.add(Binary{kind, draw.activation()}, {a, b}, draw_type(Shape::any())));
+    expect_engines_agree(network, draw.inputs(network));
+  });
+}
+
+}  // namespace
+}  // namespace gannet::test

@@ -1,0 +1,143 @@
+import json
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image, ImageOps
+
+from tflite_builder import Model
+
+ROOT = Path(__file__).parents[2]
+DIGITS = ROOT / "examples/digits"
+MODEL, SEVEN, LABELS = DIGITS / "digits_int8.tflite", DIGITS / "seven.png", DIGITS / "labels.txt"
+
+
+def gannet(*arguments, code=0):
+    command = [ROOT / "build/release/bin/gannet", *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == code, done.stderr
+    return done.stdout if code == 0 else done.stderr
+
+
+@pytest.fixture
+def echo(tmp_path):
+    """Runs a model whose output is its input, and returns that."""
+
+    def run(dtype, shape, file, *options, quantization=None):
+        model = Model()
+        model.graph.outputs.append(model.input(dtype, shape, quantization))
+        (tmp_path / "echo.tflite").write_bytes(model.to_bytes())
+        gannet("run", tmp_path / "echo.tflite", file, "-o", tmp_path / "out.npy", *options)
+        return np.load(tmp_path / "out.npy")
+
+    return run
+
+
+def test_classifies_the_example_picture():
+    assert gannet("run", MODEL, SEVEN, "--labels", LABELS).split()[1] == "seven"
+    report = json.loads(
+        gannet("run", "--backends", "CpuRef", MODEL, SEVEN, "--labels", LABELS, "--json", "--top", 1)
+    )
+    assert [(entry["class"], entry["label"]) for entry in report["classes"]] == [(7, "seven")]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r", " \n"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_labels_as_editors_save_them(tmp_path, newline, encoding):
+    (tmp_path / "labels").write_bytes((LABELS.read_text() + "\n").replace("\n", newline).encode(encoding))
+    expected = gannet("run", MODEL, SEVEN, "--labels", LABELS)
+    assert gannet("run", MODEL, SEVEN, "--labels", tmp_path / "labels") == expected
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float16", "int8", "uint8", "int16", "int32", "int64", "bool"])
+@pytest.mark.parametrize("shape", [(), (5,), (2, 3, 4), (0, 2)])
+def test_npy_round_trip(tmp_path, echo, dtype, shape):
+    array = np.arange(np.prod(shape, dtype=int)).astype(dtype).reshape(shape)
+    np.save(tmp_path / "in.npy", array)
+    np.testing.assert_array_equal(echo(dtype, shape, tmp_path / "in.npy"), array, strict=True)
+
+
+def test_npy_as_numpy_saves_it(tmp_path, echo):
+    array = np.arange(24, dtype=np.float32).reshape(1, 2, 3, 4)
+    for saved in np.asfortranarray(array), array.astype(">f4"), array.astype(np.float64), array[0]:
+        np.save(tmp_path / "in.npy", saved)
+        np.testing.assert_array_equal(echo("float32", array.shape, tmp_path / "in.npy"), array, strict=True)
+
+
+def test_picture_values(tmp_path, echo):
+    pixels = np.uint8([[[[0, 100, 255], [51, 102, 204]]]])
+    Image.fromarray(pixels[0]).save(tmp_path / "in.png")
+    arguments = pixels.shape, tmp_path / "in.png"
+    np.testing.assert_array_equal(echo("uint8", *arguments), pixels)
+    np.testing.assert_array_equal(echo("int8", *arguments), pixels - np.int16(128))
+    np.testing.assert_allclose(echo("float32", *arguments), pixels / 255, rtol=1e-6)
+    normalized = (pixels - np.float32([1, 2, 3])) / 4
+    np.testing.assert_allclose(echo("float32", *arguments, "--mean", "1,2,3", "--std", 4), normalized)
+    np.testing.assert_array_equal(
+        echo("int8", *arguments, "--std", 255, quantization=(1 / 255, -128)), pixels - np.int16(128)
+    )
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_photograph_is_turned_upright(tmp_path, echo, orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    Image.fromarray(np.uint8([[0, 50, 100], [150, 200, 250]])).save(
+        tmp_path / "in.jpg", exif=exif, quality=100
+    )
+    upright = np.asarray(ImageOps.exif_transpose(Image.open(tmp_path / "in.jpg")), int)
+    np.testing.assert_allclose(
+        echo("uint8", (1, None, None, 1), tmp_path / "in.jpg")[0, ..., 0], upright, atol=3
+    )
+
+
+def test_inspect():
+    report = json.loads(gannet("inspect", MODEL, "--json"))
+    assert [report["inputs"][0][key] for key in ("type", "shape")] == ["int8", [1, 8, 8, 1]]
+    assert [node["op"] for node in report["nodes"]] == [
+        "Conv",
+        "Conv",
+        "Conv",
+        "Reshape",
+        "FullyConnected",
+        "Softmax",
+    ]
+    assert "6 of 6 nodes run on CpuAcc" in gannet("inspect", MODEL)
+
+
+def test_names_from_a_model_stay_text(tmp_path):
+    model = Model()
+    model.graph.outputs.append(model.input("float32", (1,), name=b"{}\x1b[2J\xff"))
+    (tmp_path / "odd.tflite").write_bytes(model.to_bytes())
+    assert (
+        json.loads(gannet("inspect", tmp_path / "odd.tflite", "--json"))["inputs"][0]["name"]
+        == "{}\x1b[2J\ufffd"
+    )
+    assert "'{}\\x1b[2J\ufffd'" in gannet("run", tmp_path / "odd.tflite", code=1)
+
+
+def test_bench():
+    report = json.loads(gannet("bench", MODEL, "--seconds", 0.01, "--profile", "--json"))
+    assert report["runs"] >= 3
+    assert sum(len(kernel["nodes"]) for kernel in report["kernels"]) == 6
+    assert gannet("bench", MODEL, SEVEN, "--seconds", 0.01).startswith("median ")
+
+
+def test_errors_name_the_cause(tmp_path):
+    np.save(tmp_path / "wide.npy", np.zeros((1, 8, 9, 1), np.int8))
+    (tmp_path / "cut.npy").write_bytes((tmp_path / "wide.npy").read_bytes()[:-1])
+    (tmp_path / "few.txt").write_text("a\nb\n")
+    (tmp_path / "utf16.txt").write_text(LABELS.read_text(), "utf-16")
+    for arguments, message in [
+        ([], "got 0 input files, but the model takes 1"),
+        ([tmp_path / "absent.png"], "absent.png: No such file"),
+        ([LABELS], "labels.txt: not a .npy file, nor a PNG"),
+        ([tmp_path / "wide.npy"], "got int8[1,8,9,1], but takes int8[1,8,8,1]"),
+        ([tmp_path / "cut.npy"], "cut.npy: shape [1,8,9,1] takes 72 bytes, but the file has 71"),
+        ([SEVEN, "--labels", tmp_path / "few.txt"], "few.txt has 2 labels, but output"),
+        ([SEVEN, "--labels", tmp_path / "utf16.txt"], "utf16.txt: the labels are not UTF-8"),
+        ([SEVEN, "-o", tmp_path / "absent/out.npy"], "cannot write"),
+    ]:
+        assert message in gannet("run", MODEL, *arguments, code=1)
+    assert "--threads" in gannet("run", MODEL, SEVEN, "--threads", 0, code=2)

@@ -1,0 +1,23 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+os.environ.setdefault("TF_USE_LEGACY_KERAS", "1")
+pytest.register_assert_rewrite("oracle")
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--draws", type=int, default=12, help="random cases for each generated test")
+
+
+@pytest.fixture
+def draws(request):
+    """Seeded sources of random cases: `for draw in draws`."""
+    from oracle import Draw
+
+    name = list(request.node.name.encode())
+    return [Draw([seed, *name]) for seed in range(request.config.getoption("--draws"))]

@@ -1,0 +1,91 @@
+#include "support/draw.h"
+#include "support/running.h"
+
+namespace gannet::test {
+namespace {
+
+class Optimize : public testing::Test {
+ protected:
+  Value constant(const TensorType& type) { return network.constant(draw.tensor(type)); }
+
+  Value conv(Value input, const Conv& op = {}) {
+    return network.add(op, {input, constant({DataType::Float32, {4, 3, 3, 4}})});
+  }
+
+  /// Expects these operators to be left, and the results to be those of the network as it was built.
+  void expect_left(Value output, const std::vector<std::string>& operators) {
+    network.output("y", output);
+    EXPECT_EQ(operators_of(Program{network}), operators);
+    expect_engines_agree(network, draw.inputs(network), false);
+  }
+
+  Draw draw{1};
+  Network network;
+  Value x = network.input("x", {DataType::Float32, {1, 4, 6, 4}});
+};
+
+TEST_F(Optimize, FoldsWeightsBehindConversions) {
+  const Value halves = network.add(Convert{}, {constant({DataType::Float16, {5, 4}})}, TensorType{});
+  const Value bytes =
+      network.add(Convert{}, {constant({DataType::Int8, {5, 4}, Quantization::per_channel({1, 2, 3, 4}, 1)})},
+                  TensorType{});
+  expect_left(network.add(FullyConnected{}, {x, network.add(Binary{}, {halves, bytes})}), {"FullyConnected"});
+}
+
+TEST_F(Optimize, DropsDeadNodes) {
+  conv(x);
+  expect_left(network.add(Softmax{}, {x}), {"Softmax"});
+}
+
+TEST_F(Optimize, FusesPaddingAndActivation) {
+  const Value padded = network.add(Pad{}, {x, network.integers({0, 0, 1, 2, 0, 1, 0, 0})});
+  expect_left(network.add(Clamp{Activation::relu()}, {conv(padded)}), {"Conv"});
+}
+
+TEST_F(Optimize, KeepsAValueThatIsAlsoAnOutput) {
+  const Value sum = conv(x);
+  network.output("sum", sum);
+  expect_left(network.add(Clamp{Activation::relu()}, {sum}), {"Conv", "Clamp"});
+}
+
+TEST_F(Optimize, KeepsAValueThatHasASecondReader) {
+  const Value sum = conv(x);
+  expect_left(network.add(Binary{}, {network.add(Clamp{Activation::relu()}, {sum}), sum}),
+              {"Conv", "Clamp", "Add"});
+}
+
+TEST_F(Optimize, KeepsZerosThatAMaxPoolSees) {
+  const Value padded = network.add(Pad{}, {x, network.integers({0, 0, 1, 1, 1, 1, 0, 0})});
+  expect_left(network.add(Pool{Pool::Kind::Max, {2, 2}}, {padded}), {"Pad", "Pool"});
+}
+
+TEST_F(Optimize, KeepsPaddingOfAnotherValue) {
+  const Value padded =
+      network.add(Pad{}, {x, network.integers({0, 0, 1, 1, 1, 1, 0, 0}), constant({DataType::Float32, {1}})});
+  expect_left(conv(padded), {"Pad", "Conv"});
+}
+
+TEST_F(Optimize, ChannelsFirstCostsOneTransposeAtEachEnd) {
+  const Conv first{.window{.padding = Padding::Same}, .layout = Layout::ChannelsFirst};
+  const auto layer = [&](Value input) {
+    return network.add(first, {input, constant({DataType::Float32, {4, 4, 3, 3}})});
+  };
+  const Value a = network.add(Clamp{Activation::relu()}, {layer(x)});
+  const Value b =
+      network.add(Binary{Binary::Kind::Mul}, {layer(a), constant({DataType::Float32, {4, 1, 1}})});
+  expect_left(
+      network.add(Pool{.size{2, 2}, .layout = Layout::ChannelsFirst}, {network.add(Binary{}, {a, b})}),
+      {"Transpose", "Conv", "Conv", "Mul", "Add", "Pool", "Transpose"});
+}
+
+TEST_F(Optimize, TurnsAChainOfFunctionsIntoOneTable) {
+  const Value bytes = network.input("bytes", draw.type(DataType::Int8, {900}));
+  const Value real = network.add(Unary{Unary::Kind::Exp}, {network.add(Convert{}, {bytes}, TensorType{})});
+  const Value stored = network.add(Convert{}, {real}, draw.type(DataType::Int8));
+  const Value scaled =
+      network.add(Binary{Binary::Kind::Mul}, {stored, constant(draw.type(DataType::Int8, {}))});
+  expect_left(network.add(Binary{}, {scaled, bytes}), {"Lookup"});
+}
+
+}  // namespace
+}  // namespace gannet::test

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <random>
+#include <vector>
+
+#include "gannet/gannet.h"
+
+namespace gannet::test {
+
+/// Seeded random sizes, types and tensors, with a taste for extremes.
+class Draw {
+ public:
+  explicit Draw(unsigned seed) : random_(seed) {}
+
+  int integer(int low, int high) { return std::uniform_int_distribution{low, high}(random_); }
+
+  bool one_in(int chances) { return integer(1, chances) == 1; }
+
+  template <class T>
+  T pick(std::initializer_list<T> options) {
+    return options.begin()[integer(0, static_cast<int>(options.size()) - 1)];
+  }
+
+  /// Uniform in the exponent.
+  float scale(float low, float high);
+  Shape shape(int rank, int largest);
+  Activation activation();
+
+  /// With a random zero point if `data_type` has 8 bits, and `scale` or else a random one.
+  TensorType type(DataType data_type, const Shape& shape = Shape::any(), float scale = 0);
+  Tensor tensor(const TensorType& type);
+  std::vector<Tensor> inputs(const Network& network);
+
+ private:
+  std::mt19937 random_;
+};
+
+/// Calls `body` once for each seed. `GANNET_DRAWS` multiplies their number.
+void for_each_draw(int count, const std::function<void(Draw&)>& body);
+
+}  // namespace gannet::test

@@ -1,0 +1,101 @@
+"""Compares Gannet with TensorFlow 2.19.1's reference kernels, and draws random tensors to do it on."""
+
+import os
+from unittest import mock
+
+import numpy as np
+import tensorflow as tf
+
+import gannet
+
+assert tf.__version__ == "2.19.1", "integer results are defined by this release"
+
+REFERENCE = tf.lite.experimental.OpResolverType.BUILTIN_REF
+# For the operators and versions that the reference set lacks.
+BUILTIN = tf.lite.experimental.OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
+FLOAT_TOLERANCE = 1e-4
+
+
+class Oracle:
+    def __init__(self, model, kernels=REFERENCE):
+        self.interpreter = tf.lite.Interpreter(model_content=model, experimental_op_resolver_type=kernels)
+        self.shapes = None
+
+    def run(self, *inputs):
+        interpreter = self.interpreter
+        indices = [detail["index"] for detail in interpreter.get_input_details()]
+        if self.shapes != [array.shape for array in inputs]:
+            self.shapes = [array.shape for array in inputs]
+            for index, array in zip(indices, inputs, strict=True):
+                interpreter.resize_tensor_input(index, array.shape)
+            interpreter.allocate_tensors()
+        for index, array in zip(indices, inputs, strict=True):
+            interpreter.set_tensor(index, array)
+        interpreter.invoke()
+        return [interpreter.get_tensor(detail["index"]) for detail in interpreter.get_output_details()]
+
+
+def every_runner(model):
+    """Yields (label, Runner) for the bare reference backend, and for CpuAcc on each instruction set."""
+    yield "CpuRef", gannet.Runner(gannet.compile(model, ["CpuRef"], optimize=False))
+    for isa in gannet.cpu_isas():
+        with mock.patch.dict(os.environ, GANNET_ISA=isa):
+            runner = gannet.load(model)
+        yield isa, runner
+
+
+def assert_same(actual, expected, label="", tolerance=FLOAT_TOLERANCE):
+    """Integers must be equal. Floats must be within `tolerance` of the largest finite expected value."""
+    for got, want in zip(actual, expected, strict=True):
+        assert (got.dtype, got.shape) == (want.dtype, want.shape), label
+        if want.dtype.kind == "f":
+            largest = np.abs(want[np.isfinite(want)]).max(initial=0)
+            np.testing.assert_allclose(got, want, rtol=0, atol=tolerance * largest, err_msg=label)
+        else:
+            np.testing.assert_array_equal(got, want, err_msg=label)
+
+
+def assert_matches_oracle(model, *inputs, kernels=REFERENCE, tolerance=FLOAT_TOLERANCE):
+    model = model if isinstance(model, bytes) else model.to_bytes()
+    expected = Oracle(model, kernels).run(*inputs)
+    for label, runner in every_runner(model):
+        assert_same(runner.run(*inputs), expected, label, tolerance)
+    return expected
+
+
+class Draw:
+    """Seeded random sizes, tensors and scales."""
+
+    def __init__(self, seed):
+        self.random = np.random.default_rng(seed)
+
+    def integer(self, low, high):
+        return int(self.random.integers(low, high, endpoint=True))
+
+    def choice(self, *options):
+        return options[self.integer(0, len(options) - 1)]
+
+    def flag(self):
+        return self.choice(False, True)
+
+    def shape(self, rank, largest=6):
+        return tuple(self.integer(1, largest) for _ in range(rank))
+
+    def scale(self, low=0.005, high=0.2):
+        return float(np.float32(np.exp(self.random.uniform(np.log(low), np.log(high)))))
+
+    def array(self, dtype, shape, limit=None):
+        dtype = np.dtype(dtype)
+        if dtype.kind == "f":
+            return np.asarray(self.random.standard_normal(shape) * (limit or 2), dtype)
+        if dtype.kind == "b":
+            return np.asarray(self.random.random(shape) < 0.5)
+        info = np.iinfo(dtype)
+        limit = limit or (1000 if dtype.itemsize > 2 else info.max + 1)
+        return self.random.integers(max(info.min, -limit), min(info.max, limit), shape, dtype, endpoint=True)
+
+    def quantization(self, dtype, scale=None):
+        if np.dtype(dtype).kind == "f" or np.dtype(dtype).itemsize > 1 or np.dtype(dtype).kind == "b":
+            return None
+        info = np.iinfo(dtype)
+        return scale or self.scale(), self.choice(info.min, self.integer(info.min, info.max), info.min + 128)
