@@ -32,18 +32,19 @@ nb::module_ numpy() { return nb::module_::import_("numpy"); }
 }  // namespace
 
 InputArray::InputArray(nb::handle object, const PortInfo& port) {
-  if (object.is_none() || !nb::try_cast(object, array_, false) || !is_dense_and_aligned(array_)) {
-    const nb::object converted =
-        nb::module_::import_("gannet._arrays")
-            .attr("to_array")(object, dtype_of(port.type.data_type), port.name.c_str());
-    array_ = nb::cast<decltype(array_)>(converted);
+  const auto type_position = [&] {
+    return std::ranges::find(dlpack_types, array_.dtype()) - dlpack_types.begin();
+  };
+  if (object.is_none() || !nb::try_cast(object, array_, false) ||
+      type_position() == std::ssize(dlpack_types) || !is_dense_and_aligned(array_)) {
+    const nb::object to_array = nb::module_::import_("gannet._arrays").attr("to_array");
+    array_ = nb::cast<decltype(array_)>(to_array(object, dtype_of(port.type.data_type), text(port.name)));
   }
-  const auto* found = std::ranges::find(dlpack_types, array_.dtype());
-  if (found == dlpack_types.end()) {
-    throw Error{"input '" + port.name + "' got " + nb::str(object.attr("dtype")).c_str() + ", but takes " +
-                std::string{to_string(port.type.data_type)}};
-  }
-  data_type_ = static_cast<DataType>(found - dlpack_types.begin());
+  data_type_ = static_cast<DataType>(type_position());
+}
+
+nb::object text(std::string_view bytes) {
+  return nb::steal(PyUnicode_DecodeUTF8(std::string{bytes}.c_str(), std::ssize(bytes), "backslashreplace"));
 }
 
 TensorView InputArray::view() const {

@@ -22,6 +22,9 @@ class InputArray {
   DataType data_type_{};
 };
 
+/// Text from a model file, which need not be valid UTF-8.
+nb::object text(std::string_view bytes);
+
 /// A NumPy array with its own copy of the elements.
 nb::object to_numpy(const TensorView& view);
 

@@ -13,11 +13,6 @@ namespace {
 
 using namespace nb::literals;
 
-/// Text from a model file, which need not be valid UTF-8.
-nb::object text(std::string_view bytes) {
-  return nb::steal(PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "backslashreplace"));
-}
-
 std::string names_of(const std::vector<PortInfo>& ports) {
   std::string names;
   for (const PortInfo& port : ports) names += (names.empty() ? "'" : ", '") + port.name + "'";

@@ -47,7 +47,8 @@ std::vector<Tensor> read_inputs(const Program& program, const Arguments& argumen
 }
 
 std::vector<Tensor> random_inputs(const Program& program) {
-  std::mt19937 random{1};  // NOLINT(cert-msc32-c, cert-msc51-cpp): runs are meant to repeat.
+  // NOLINTNEXTLINE(cert-msc*, bugprone-random-generator-seed): runs are meant to repeat.
+  std::mt19937 random{1};
   std::vector<Tensor> tensors;
   for (auto [name, type] : program.inputs()) {
     require(type.shape.has_rank(), "input '{}' has no fixed rank; give it a file", name);

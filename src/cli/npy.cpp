@@ -56,8 +56,8 @@ std::vector<std::byte> normalized(const Header& header, std::span<const std::byt
         source = source * shape[axis] + rest % shape[axis];
     }
     const auto element = stored.subspan(source * size, size);
-    header.is_big_endian ? std::reverse_copy(element.begin(), element.end(), &elements[i * size])
-                         : std::copy(element.begin(), element.end(), &elements[i * size]);
+    header.is_big_endian ? std::ranges::reverse_copy(element, &elements[i * size])
+                         : std::ranges::copy(element, &elements[i * size]);
   }
   return elements;
 }

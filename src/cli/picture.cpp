@@ -126,7 +126,8 @@ PictureInput fit_picture(std::span<const std::byte> file, const TensorType& want
   // The channel axis is optional for grey.
   TensorType type = wanted;
   const int rank = type.shape.rank();
-  const Index channels = rank == 3 ? 1 : type.shape[3] == unknown ? 3 : type.shape[3];
+  Index channels = rank == 3 ? 1 : type.shape[3];
+  if (channels == unknown) channels = 3;
   const bool takes_picture =
       (rank == 3 || rank == 4) && std::abs(type.shape[0]) == 1 && channels >= 1 && channels <= 4;
   const Picture original = upright(decode(bytes, takes_picture ? channels : 1), orientation_of(bytes));

@@ -16,7 +16,7 @@ Shape Shape::any() {
   return shape;
 }
 
-bool Shape::is_known() const { return has_rank_ && std::find(begin(), end(), unknown) == end(); }
+bool Shape::is_known() const { return has_rank_ && std::ranges::find(begin, unknown) == end(); }
 
 void Shape::push_back(Index size) {
   require(rank_ < max_rank, "a tensor may have at most {} axes", max_rank);
@@ -41,9 +41,9 @@ Index Shape::count(int first, int last) const {
 }
 
 bool Shape::agrees_with(const Shape& other) const {
-  return !has_rank_ || !other.has_rank_ ||
-         std::equal(begin(), end(), other.begin(), other.end(),
-                    [](Index a, Index b) { return a == b || a == unknown || b == unknown; });
+  return !has_rank_ || !other.has_rank_ || std::ranges::equal(begin, other, [](Index a, Index b) {
+    return a == b || a == unknown || b == unknown;
+  });
 }
 
 std::string to_string(const Shape& shape) {

@@ -17,7 +17,7 @@ void check_size(DataType data_type, const Shape& shape, std::size_t bytes) {
 
 std::shared_ptr<const std::byte> copy_of(std::span<const std::byte> bytes) {
   const auto buffer = std::make_shared<Buffer>();
-  std::copy(bytes.begin(), bytes.end(), room_in(*buffer, bytes.size()));
+  std::ranges::copy(bytes, room_in(*buffer, bytes.size()));
   return {buffer, buffer->data()};
 }
 

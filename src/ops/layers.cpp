@@ -24,7 +24,7 @@ void weighted_types(const Operands& in, Results out, const Activation& activatio
   if (!real) return;
   const auto& zero_points = weights.quantization.zero_points;
   require(weights.data_type == DataType::Int8 &&
-              std::all_of(zero_points.begin(), zero_points.end(), [](int zero) { return zero == 0; }),
+              std::ranges::all_of(zero_points, [](int zero) { return zero == 0; }),
           "quantized weights for a float input must be int8 with zero point 0, but are {}", weights);
 }
 

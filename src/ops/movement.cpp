@@ -27,7 +27,7 @@ Shapes Reshape::shapes(const Operands& in) const {
     require(may_equal(count, shape.count()), "cannot reshape {} to {}", in[0].shape, shape);
     return {shape};
   }
-  const auto open = static_cast<int>(std::find(shape.begin(), shape.end(), unknown) - shape.begin());
+  const auto open = static_cast<int>(std::ranges::find(shape, unknown) - shape.begin());
   const Index rest = shape.count(0, open) * shape.count(open + 1, shape.rank());
   require(may_divide(rest, count), "cannot reshape {} to {}", in[0].shape, shape);
   shape[open] = size_quotient(count, rest);
@@ -68,7 +68,7 @@ void Transpose::types(const Operands& in, Results out) const {
   const std::vector<int> axes = order(in);
   out[0].quantization = in[0].quantization;
   out[0].quantization.axis =
-      static_cast<int>(std::find(axes.begin(), axes.end(), in[0].quantization.axis) - axes.begin());
+      static_cast<int>(std::ranges::find(axes, in[0].quantization.axis) - axes.begin());
 }
 
 std::vector<int> Transpose::order(const Operands& in) {

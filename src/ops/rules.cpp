@@ -43,8 +43,8 @@ void require_rank(const TensorType& type, std::string_view role, int rank) {
 }
 
 void require_type(const TensorType& type, std::string_view role, std::initializer_list<DataType> allowed) {
-  require(std::find(allowed.begin(), allowed.end(), type.data_type) != allowed.end(),
-          "{} must be {}, but is {}", role, fmt::join(allowed, " or "), type.data_type);
+  require(std::ranges::find(allowed, type.data_type) != allowed.end(), "{} must be {}, but is {}", role,
+          fmt::join(allowed, " or "), type.data_type);
 }
 
 void require_indices(const TensorType& type, std::string_view role) {

@@ -19,6 +19,22 @@ Slice::Range single_index(Index position, Index size) {
   return {from_front(position, size), 1, 1};
 }
 
+/// What expression `i`, a range, takes from an axis of `size`.
+Slice::Range range_of(const Slice& op, std::size_t i, Index written_begin, Index written_end, Index step,
+                      Index size) {
+  if (size == unknown) return {0, step, unknown};
+  const auto inside = [&](Index position) {
+    return step > 0 ? std::clamp<Index>(position, 0, size) : std::clamp<Index>(position, -1, size - 1);
+  };
+  const Index towards = step > 0 ? far : -far;
+  const Index begin = inside((op.open_begin_mask >> i & 1) != 0 ? -towards : from_front(written_begin, size));
+  written_end = std::clamp(written_end, -far, far);
+  const Index closed_end = op.end_is_offset ? begin + written_end : from_front(written_end, size);
+  const Index end = inside((op.open_end_mask >> i & 1) != 0 ? towards : closed_end);
+  const Index count = divide_up(std::max<Index>(step > 0 ? end - begin : begin - end, 0), std::abs(step));
+  return {begin, count > 1 ? step : 1, count};
+}
+
 }  // namespace
 
 void Slice::types(const Operands& in, Results out) const {
@@ -63,20 +79,7 @@ Slice::Selection Slice::select(const Operands& in) const {
       selection.ranges.push_back(single_index(in_mask(open_begin_mask) ? 0 : begins[i], size));
       continue;
     }
-    if (size == unknown) {
-      take({0, step, unknown});
-      continue;
-    }
-    const auto inside = [&](Index position) {
-      return step > 0 ? std::clamp<Index>(position, 0, size) : std::clamp<Index>(position, -1, size - 1);
-    };
-    const Index towards = step > 0 ? far : -far;
-    const Index begin = inside(in_mask(open_begin_mask) ? -towards : from_front(begins[i], size));
-    const Index written_end = std::clamp(ends[i], -far, far);
-    const Index closed_end = end_is_offset ? begin + written_end : from_front(written_end, size);
-    const Index end = inside(in_mask(open_end_mask) ? towards : closed_end);
-    const Index count = divide_up(std::max<Index>(step > 0 ? end - begin : begin - end, 0), std::abs(step));
-    take({begin, count > 1 ? step : 1, count});
+    take(range_of(*this, i, begins[i], ends[i], step, size));
   }
   while (std::ssize(selection.ranges) < shape.rank()) take({0, 1, next_size()});
   return selection;

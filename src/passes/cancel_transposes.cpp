@@ -37,7 +37,7 @@ class Canceller {
   }
 
   Value transpose(Value value, const Order& order) {
-    if (std::is_sorted(order.begin(), order.end())) return value;
+    if (std::ranges::is_sorted(order)) return value;
     return rewriter_.add(node_, Transpose{},
                          {value, graph_.add_constant(Tensor::of({std::ssize(order)}, order))});
   }

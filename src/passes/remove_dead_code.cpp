@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 
 #include "passes/passes.h"
 
@@ -8,14 +9,14 @@ void remove_dead_code(Graph& graph) {
   std::vector<bool> needed(graph.values.size());
   for (const Port& output : graph.outputs) needed[output.value.id] = true;
   std::vector<Node> kept;
-  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
-    if (std::ranges::none_of(node->outputs, [&](Value output) { return needed[output.id]; })) continue;
-    for (const Value input : node->inputs) {
+  for (Node& node : std::views::reverse(graph.nodes)) {
+    if (std::ranges::none_of(node.outputs, [&](Value output) { return needed[output.id]; })) continue;
+    for (const Value input : node.inputs) {
       if (input) needed[input.id] = true;
     }
-    kept.push_back(std::move(*node));
+    kept.push_back(std::move(node));
   }
-  std::reverse(kept.begin(), kept.end());
+  std::ranges::reverse(kept);
   graph.nodes = std::move(kept);
   for (std::size_t id = 0; id < needed.size(); ++id) {
     if (!needed[id]) graph.values[id].constant.reset();

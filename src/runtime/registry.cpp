@@ -18,14 +18,14 @@ Registry& registry() {
 }
 
 std::map<std::string, BackendFactory> factories() {
-  const std::lock_guard lock{registry().mutex};
+  const std::scoped_lock lock{registry().mutex};
   return registry().factories;
 }
 
 }  // namespace
 
 void register_backend(const std::string& name, BackendFactory factory) {
-  const std::lock_guard lock{registry().mutex};
+  const std::scoped_lock lock{registry().mutex};
   require(registry().factories.emplace(name, std::move(factory)).second,
           "a backend named '{}' exists already", name);
 }

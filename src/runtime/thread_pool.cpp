@@ -57,7 +57,7 @@ class ThreadPool::Crew {
 
  private:
   void wake() {
-    const std::lock_guard lock{mutex_};
+    const std::scoped_lock lock{mutex_};
     alarm_.notify_all();
   }
 

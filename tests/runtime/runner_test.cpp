@@ -147,7 +147,7 @@ TEST(Runner, ThreadsShareOneProgram) {
 }
 
 TEST(Runner, WorksInAForkedChild) {
-#if defined(__aarch64__)
+#ifdef __aarch64__
   GTEST_SKIP() << "QEMU's user mode cannot start a thread after a fork";
 #endif
   Draw draw{3};

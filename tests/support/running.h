@@ -28,10 +28,12 @@ class OnEveryEngine : public testing::TestWithParam<Engine> {
   static std::vector<Tensor> run(const Network& network, const std::vector<Tensor>& inputs);
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a class.
 #define GANNET_SUITE_ON_EVERY_ENGINE(Suite)                                              \
   class Suite : public ::gannet::test::OnEveryEngine {};                                 \
   INSTANTIATE_TEST_SUITE_P(On, Suite, testing::ValuesIn(::gannet::test::every_engine()), \
                            testing::PrintToStringParamName())
+// NOLINTEND(bugprone-macro-parentheses)
 
 std::vector<Tensor> run(Runner& runner, const std::vector<Tensor>& inputs);
 

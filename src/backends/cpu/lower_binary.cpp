@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstring>
 
 #include "backends/common/strided.h"
@@ -48,7 +49,7 @@ ByteBinary byte_job(const Binary& op, const Operands& in, const TensorType& resu
 
 /// Whether broadcasting `shape` to `result` only repeats it whole, as with one number for each channel.
 bool repeats_whole(const Shape& shape, const Shape& result) {
-  const Index* first = std::find_if(shape.begin(), shape.end(), [](Index size) { return size != 1; });
+  const Index* first = std::ranges::find_if(shape, [](Index size) { return size != 1; });
   return std::equal(first, shape.end(), result.end() - (shape.end() - first));
 }
 

@@ -10,7 +10,7 @@ Value Scope::value(Index index) {
   if (values_[index]) return values_[index];
   try {
     const std::optional<Tensor> constant = model_.constant(stored);
-    require(constant.has_value(), "it has no elements, and no earlier operator writes it");
+    if (!constant) fail("it has no elements, and no earlier operator writes it");
     return values_[index] = network_.constant(*constant, name_of(stored));
   } catch (const Error& cause) {
     throw cause.within(fmt::format("tensor {} '{}'", index, name_of(stored)));

@@ -29,7 +29,8 @@ void cut(const std::vector<Layer>& layers, const std::vector<std::size_t>& posit
     area /= static_cast<double>(last.rows.stride * last.columns.stride);
     starts[end] = end - 1;
     int depthwise_layers = 0;
-    for (std::size_t start = end; start-- > 0 && end - start <= Chain::most_layers;) {
+    for (std::size_t length = 1; length <= std::min(end, Chain::most_layers); ++length) {
+      const std::size_t start = end - length;
       if (layers[start].is_depthwise() && ++depthwise_layers > most_depthwise_layers) break;
       // Starting on a depthwise layer costs a transposition.
       const double entry =

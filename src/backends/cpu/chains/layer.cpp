@@ -17,8 +17,8 @@ Refusal window_refusal(const Window& window, const Shape& image, const Shape& fi
   if (filter.rank() < 3 || filter.rank() > 4) return "it convolves over one or two axes only";
   if (!image.has_rank() || image.back() == unknown) return "the number of channels is known only at run time";
   for (int axis = 0; axis <= column_axis(filter); ++axis) {
-    const Index reach = std::max<Index>({filter[axis + 1] * window.dilations[axis], window.strides[axis],
-                                         window.before[axis], window.after[axis]});
+    const auto reach = std::max<Index>({filter[axis + 1] * window.dilations[axis], window.strides[axis],
+                                        window.before[axis], window.after[axis]});
     if (reach > widest_window || reach * image.back() > Shape::max_elements / 16)
       return "the window is too wide";
   }

@@ -29,7 +29,7 @@ struct Candidate {
 };
 
 std::vector<Candidate> candidates() {
-#if defined(__x86_64__)
+#ifdef __x86_64__
   const bool has_avx2 =
       __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
   const bool has_avx512 = has_avx2 && __builtin_cpu_supports("avx512bw") &&

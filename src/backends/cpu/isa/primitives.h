@@ -35,27 +35,37 @@ inline constexpr int vector_registers = HWY_ARCH_X86 && lanes < 16 ? 16 : 32;
 /// Whether a multiply-add rounds once, and a conversion to integers follows the rounding mode.
 inline constexpr bool rounds_in_float = HWY_ARCH_X86 && lanes >= 8;
 
-#if defined(__AVX512VNNI__)
+#ifdef __AVX512VNNI__
 inline constexpr int integer_pack = 4;
-
-/// Adds to each sum the products of a word of unsigned bytes and a word of signed ones.
-HWY_INLINE I32 dot(I32 sums, I32 inputs, I32 weights) {
-  // With the intrinsic, GCC 12 copies the sums around every use.
-  asm("vpdpbusd %2, %1, %0" : "+v"(sums.raw) : "v"(inputs.raw), "v"(weights.raw));
-  return sums;
-}
+using Total = std::int32_t;
 #else
 inline constexpr int integer_pack = 2;
+using Total = std::uint32_t;
+#endif
 
+/// Integer sums as a loop carries them, in the very type that `dot` computes in. An x86 `I32` is declared
+/// with 64-bit lanes, and GCC 12 would carry each sum in both types, and spill.
+using Totals = Total __attribute__((vector_size(vector_bytes)));
+
+HWY_INLINE Totals to_totals(I32 vector) { return reinterpret_cast<Totals>(vector.raw); }
+
+HWY_INLINE I32 from_totals(Totals totals) { return I32{reinterpret_cast<decltype(I32::raw)>(totals)}; }
+
+#ifdef __AVX512VNNI__
+/// Adds to each sum the products of a word of unsigned bytes and a word of signed ones.
+HWY_INLINE Totals dot(Totals sums, I32 inputs, I32 weights) {
+  return to_totals(I32{_mm512_dpbusd_epi32(from_totals(sums).raw, inputs.raw, weights.raw)});
+}
+#else
 /// Adds to each sum the products of two words of int16. Multiplying bytes in pairs would saturate.
-HWY_INLINE I32 dot(I32 sums, I32 inputs, I32 weights) {
+HWY_INLINE Totals dot(Totals sums, I32 inputs, I32 weights) {
   I32 odd = hn::Zero(i32);
   const I32 even = hn::ReorderWidenMulAccumulate(i32, hn::BitCast(i16, inputs), hn::BitCast(i16, weights),
                                                  hn::Zero(i32), odd);
-  sums = sums + hn::RearrangeToOddPlusEven(even, odd);
+  sums += to_totals(hn::RearrangeToOddPlusEven(even, odd));
 #if HWY_ARCH_X86
   // Keeps each addition beside its product. Left free, GCC gathers the products first and spills them.
-  asm("" : "+x"(sums.raw));
+  asm("" : "+x"(sums));
 #endif
   return sums;
 }

@@ -6,7 +6,7 @@ namespace gannet::cpu::GANNET_TARGET {
 namespace {
 
 /// Computes `count` tiles of one output row, starting at group `group`.
-template <class Sums, int Pixels, int Blocks>
+template <class Sums, Rounding Mode, int Pixels, int Blocks>
 HWY_NOINLINE void tiles(const DenseLayer& layer, const Panel& panel, const std::byte* const* rows,
                         std::byte* out, Index group, Index count) {
   constexpr int pack = Sums::pack;
@@ -47,24 +47,22 @@ HWY_NOINLINE void tiles(const DenseLayer& layer, const Panel& panel, const std::
       } while (weights != last_weights);
     } while (++run != last_run);
 
-    with_rounding<Sums>(panel.rounding, [&]<Rounding Mode>() GANNET_INLINE {
-      const LayerOutput output = layer.output;
-      GANNET_UNROLL for (int block = 0; block < Blocks; ++block) {
-        const Finisher<Mode> finish{output, constants + block * block_constant_bytes};
-        GANNET_UNROLL for (int i = 0; i < groups; ++i) {
-          // Pixels past the row's end repeat the last one.
-          store(finish([&](int pixel)
-                           GANNET_INLINE { return sums[smaller(i * pack + pixel, Pixels - 1)][block]; }),
-                out + i * out_step + block * vector_bytes);
-        }
+    const LayerOutput output = layer.output;
+    GANNET_UNROLL for (int block = 0; block < Blocks; ++block) {
+      const Finisher<Mode> finish{output, constants + block * block_constant_bytes};
+      GANNET_UNROLL for (int i = 0; i < groups; ++i) {
+        // Pixels past the row's end repeat the last one.
+        store(finish([&](int pixel)
+                         GANNET_INLINE { return sums[smaller(i * pack + pixel, Pixels - 1)][block]; }),
+              out + i * out_step + block * vector_bytes);
       }
-    });
+    }
     position += groups * group_step;
     out += groups * out_step;
   }
 }
 
-template <class Sums, int Blocks>
+template <class Sums, Rounding Mode, int Blocks>
 void panel_rows(const DenseLayer& layer, const Panel& panel, const Rows& rows) {
   constexpr int pack = Sums::pack;
   constexpr int half = 4;
@@ -79,11 +77,11 @@ void panel_rows(const DenseLayer& layer, const Panel& panel, const Rows& rows) {
   for (Index row = 0; row < rows.count; ++row) {
     const std::byte* const* inputs = rows.inputs + row * rows.window_rows;
     std::byte* out = rows.outputs[row];
-    if (whole > 0) tiles<Sums, tile_pixels, Blocks>(layer, panel, inputs, out, 0, whole);
-    if (rebalance) tiles<Sums, half, Blocks>(layer, panel, inputs, out, whole * tile_pixels / pack, 1);
+    if (whole > 0) tiles<Sums, Mode, tile_pixels, Blocks>(layer, panel, inputs, out, 0, whole);
+    if (rebalance) tiles<Sums, Mode, half, Blocks>(layer, panel, inputs, out, whole * tile_pixels / pack, 1);
     if (rest == 0) continue;
     with_constant<1, tile_pixels - 1>(rest, [&]<int Pixels>() {
-      tiles<Sums, Pixels, Blocks>(layer, panel, inputs, out, (rows.width - rest) / pack, 1);
+      tiles<Sums, Mode, Pixels, Blocks>(layer, panel, inputs, out, (rows.width - rest) / pack, 1);
     });
   }
 }
@@ -93,8 +91,10 @@ void panel_rows(const DenseLayer& layer, const Panel& panel, const Rows& rows) {
 template <class Sums>
 void dense(const DenseLayer& layer, const Rows& rows) {
   for (const Panel* panel = layer.panels; panel != layer.panels + layer.panel_count; ++panel) {
-    with_constant<1, tile_blocks>(panel->blocks,
-                                  [&]<int Blocks>() { panel_rows<Sums, Blocks>(layer, *panel, rows); });
+    with_rounding<Sums>(panel->rounding, [&]<Rounding Mode>() {
+      with_constant<1, tile_blocks>(
+          panel->blocks, [&]<int Blocks>() { panel_rows<Sums, Mode, Blocks>(layer, *panel, rows); });
+    });
   }
 }
 

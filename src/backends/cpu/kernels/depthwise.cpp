@@ -91,12 +91,12 @@ class Unrolled {
         if constexpr (carries) carried_[y] = straddle(inputs[y] - step_, step_);
       }
       std::byte* out = rows.outputs[row] + offset;
-      for (Index left = rows.width; left > 0; left -= pixels, out += pixels / pack * step_) {
+      for (Index left = rows.width; left > 0; left -= pixels, out += step_ * (pixels / pack)) {
         typename Sums::Vector sums[pixels];
         GANNET_UNROLL for (auto& sum : sums) sum = bias;
         GANNET_UNROLL for (int y = 0; y < Width; ++y) {
           add_filter_row(sums, inputs[y], y);
-          inputs[y] += pixels / pack * Stride * step_;
+          inputs[y] += step_ * (pixels / pack) * Stride;
         }
         store_groups<pack>(finish, sums, left, out, step_);
       }

@@ -42,12 +42,12 @@ enum class Rounding : std::uint8_t {
 
 /// Each block has one vector of each constant, in this order. Integer rounding reuses the slots.
 enum Constant : std::uint8_t {
-  bias_slot,
-  high_slot,
-  low_slot,
-  offset_slot,
-  negative_offset_slot,
-  constants_per_block,
+  bias_slot = 0,
+  high_slot = 1,
+  low_slot = 2,
+  offset_slot = 3,
+  negative_offset_slot = 4,
+  constants_per_block = 5,
   mantissa_slot = high_slot,
   left_shift_slot = low_slot,
   right_shift_slot = offset_slot,

@@ -10,8 +10,9 @@ class Deinterleaver {
  public:
   HWY_INLINE explicit Deinterleaver(const RowFormat& format)
       : zero_point_(hn::Set(i16, format.zero_point)), flip_(hn::Set(u8, format.flip)) {
+    constexpr int words_per_pixel = lanes / 4;
     std::int32_t order[lanes];
-    GANNET_UNROLL for (int i = 0; i < lanes; ++i) order[i] = i % (lanes / 4) * 4 + i / (lanes / 4);
+    GANNET_UNROLL for (int i = 0; i < lanes; ++i) order[i] = i % words_per_pixel * 4 + i / words_per_pixel;
     order_ = load(i32, order);
   }
 

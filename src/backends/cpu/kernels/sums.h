@@ -24,12 +24,12 @@ struct RealSums {
 };
 
 struct IntegerSums {
-  using Vector = I32;
+  using Vector = Totals;
   static constexpr int pack = integer_pack;
 
-  static HWY_INLINE I32 start(const std::byte* constants) { return load(i32, constants); }
+  static HWY_INLINE Totals start(const std::byte* constants) { return to_totals(load(i32, constants)); }
 
-  static HWY_INLINE I32 add(I32 sums, I32 inputs, I32 weights) { return dot(sums, inputs, weights); }
+  static HWY_INLINE Totals add(Totals sums, I32 inputs, I32 weights) { return dot(sums, inputs, weights); }
 };
 
 inline constexpr Index block_constant_bytes = constants_per_block * vector_bytes;
@@ -77,7 +77,7 @@ class Finisher {
   /// `sums(pixel)` gives each pixel of the group.
   template <class Sums>
   HWY_INLINE I32 operator()(const Sums& sums) const {
-    const auto rounded = [&](int pixel) GANNET_INLINE { return round_(sums(pixel)); };
+    const auto rounded = [&](int pixel) GANNET_INLINE { return round_(from_totals(sums(pixel))); };
     if constexpr (integer_pack == 2) {
       alignas(16) static constexpr std::uint8_t orders[2][16] = {
           {0, 1, 2, 3, 8, 9, 10, 11, 4, 5, 6, 7, 12, 13, 14, 15},
