@@ -3,7 +3,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOMINSIZE bindings.cpp arrays.cpp)
+nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOMINSIZE bindings.cpp arrays.cpp runner.cpp)
 target_link_libraries(_native PRIVATE gannet_static)
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
 install(TARGETS _native LIBRARY DESTINATION gannet)

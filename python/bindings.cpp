@@ -1,120 +1,43 @@
 #include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
-#include <algorithm>
-#include <atomic>
-
-#include "arrays.h"
+#include "runner.h"
 
 namespace gannet::python {
 namespace {
 
 using namespace nb::literals;
 
-std::string names_of(const std::vector<PortInfo>& ports) {
-  std::string names;
-  for (const PortInfo& port : ports) names += (names.empty() ? "'" : ", '") + port.name + "'";
-  return names;
-}
-
-/// The arguments of a call, in the order of the ports.
-std::vector<nb::handle> in_port_order(const std::vector<PortInfo>& ports, const nb::args& positional,
-                                      const nb::kwargs& named) {
-  if (positional.size() > ports.size()) {
-    throw Error{"got " + std::to_string(positional.size()) + " inputs, but the model takes " +
-                std::to_string(ports.size()) + ": " + names_of(ports)};
-  }
-  std::vector<nb::handle> objects(ports.size());
-  for (std::size_t i = 0; i < positional.size(); ++i) objects[i] = positional[i];
-  for (const auto& [key, object] : named) {
-    const auto name = nb::cast<std::string>(key);
-    const auto port = std::ranges::find(ports, name, &PortInfo::name);
-    if (port == ports.end())
-      throw Error{"there is no input '" + name + "'; the model takes " + names_of(ports)};
-    if (std::exchange(objects[port - ports.begin()], object))
-      throw Error{"input '" + name + "' is given twice"};
-  }
-  for (std::size_t i = 0; i < ports.size(); ++i) {
-    if (!objects[i]) throw Error{"input '" + ports[i].name + "' is missing"};
-  }
-  return objects;
-}
-
-/// A Runner that refuses a second Python thread while it runs without the interpreter's lock.
-class GuardedRunner {
- public:
-  GuardedRunner(const Program& program, int threads) : runner_(program, threads) {}
-
-  const Program& program() const { return runner_.program(); }
-
-  std::size_t arena_bytes() {
-    const Turn turn{busy_};
-    return runner_.arena_bytes();
-  }
-
-  void reset() {
-    const Turn turn{busy_};
-    runner_.reset();
-  }
-
-  nb::list run(const nb::args& positional, const nb::kwargs& named) {
-    const std::vector<PortInfo>& ports = program().inputs();
-    const std::vector<nb::handle> objects = in_port_order(ports, positional, named);
-    std::vector<InputArray> arrays;
-    std::vector<TensorView> inputs;
-    for (std::size_t i = 0; i < ports.size(); ++i)
-      inputs.push_back(arrays.emplace_back(objects[i], ports[i]).view());
-    const Turn turn{busy_};
-    std::span<const TensorView> results;
-    {
-      const nb::gil_scoped_release unlocked;
-      results = runner_.run(inputs);
-    }
-    nb::list outputs;
-    for (const TensorView& result : results) outputs.append(to_numpy(result));
-    return outputs;
-  }
-
- private:
-  class Turn {
-   public:
-    explicit Turn(std::atomic<bool>& busy) : busy_(busy) {
-      if (busy.exchange(true)) throw Error{"the Runner is in use; give each thread its own Runner(program)"};
-    }
-
-    Turn(const Turn&) = delete;
-    Turn& operator=(const Turn&) = delete;
-
-    ~Turn() { busy_ = false; }
-
-   private:
-    std::atomic<bool>& busy_;
-  };
-
-  Runner runner_;
-  std::atomic<bool> busy_{false};
-};
-
-void bind_error(nb::module_& module) {
-  const nb::object type = nb::steal(
-      PyErr_NewExceptionWithDoc("gannet.Error", "A bad model, input or option. The message names the cause.",
-                                PyExc_RuntimeError, nullptr));
-  module.attr("Error") = type;
+/// Makes a Python exception for `Thrown`. Later ones are tried first.
+template <class Thrown>
+nb::object bind_error(nb::module_& module, const std::string& name, const char* summary, nb::handle base) {
+  nb::object type =
+      nb::steal(PyErr_NewExceptionWithDoc(("gannet." + name).c_str(), summary, base.ptr(), nullptr));
+  module.attr(name.c_str()) = type;
   nb::register_exception_translator(
       [](const std::exception_ptr& thrown, void* error_type) {
         try {
           std::rethrow_exception(thrown);
-        } catch (const Error& error) {
+        } catch (const Thrown& error) {
           PyErr_SetObject(static_cast<PyObject*>(error_type), text(error.what()).ptr());
         }
       },
       type.ptr());
+  return type;
+}
+
+void bind_errors(nb::module_& module) {
+  const nb::object error = bind_error<Error>(
+      module, "Error", "A bad model, input or option. The message names the cause.", PyExc_RuntimeError);
+  bind_error<Interrupted>(module, "Interrupted",
+                          "A run was cancelled or timed out. The state is as before it.", error);
 }
 
 void bind_descriptions(nb::module_& module) {
-  nb::class_<PortInfo>(module, "Port", "An input or output of a model.")
+  nb::class_<PortInfo>(module, "Port", "An input, output or state variable of a model.")
       .def_prop_ro("name", [](const PortInfo& port) { return text(port.name); })
       .def_prop_ro("dtype", [](const PortInfo& port) { return dtype_of(port.type.data_type); })
       .def_prop_ro(
@@ -134,6 +57,7 @@ void bind_descriptions(nb::module_& module) {
       .def_ro("op", &Placement::op)
       .def_ro("backend", &Placement::backend)
       .def_ro("kernel", &Placement::kernel, "Nodes with the same kernel number are fused.")
+      .def_ro("depth", &Placement::depth, "How many If and While nodes it is inside.")
       .def_ro("refusals", &Placement::refusals, "Why each earlier backend refused it.")
       .def("__repr__", [](const Placement& placement) {
         return text("<Placement " + std::to_string(placement.number) + ": " + placement.op + " on " +
@@ -160,6 +84,9 @@ void bind_program(nb::module_& module) {
           "model"_a, "backends"_a, "optimize"_a)
       .def_prop_ro("inputs", [](const Program& program) { return program.inputs(); })
       .def_prop_ro("outputs", [](const Program& program) { return program.outputs(); })
+      .def_prop_ro(
+          "states", [](const Program& program) { return program.states(); },
+          "Empty unless the model holds state.")
       .def_prop_ro("placements", &Program::placements);
 
   nb::class_<GuardedRunner>(module, "Runner",
@@ -168,6 +95,12 @@ void bind_program(nb::module_& module) {
       .def_prop_ro("program", [](const GuardedRunner& runner) { return runner.program(); })
       .def_prop_ro("inputs", [](const GuardedRunner& runner) { return runner.program().inputs(); })
       .def_prop_ro("outputs", [](const GuardedRunner& runner) { return runner.program().outputs(); })
+      .def_prop_ro("states", [](const GuardedRunner& runner) { return runner.program().states(); })
+      .def_prop_rw("timeout", &GuardedRunner::timeout, &GuardedRunner::set_timeout,
+                   "The seconds that each run may take, or None.")
+      .def("cancel", &GuardedRunner::cancel, "Ends the run that another thread has in progress, if any.")
+      .def("save", &GuardedRunner::save, "A copy of the state: one array for each of `states`.")
+      .def("restore", &GuardedRunner::restore, "state"_a, "Continues from what `save` returned.")
       .def_prop_ro("arena_bytes", &GuardedRunner::arena_bytes, "The memory held for intermediate tensors.")
       .def("run", &GuardedRunner::run,
            "Runs the model on arrays given by position or by name. Returns new arrays, in the model's output "
@@ -179,7 +112,7 @@ void bind_program(nb::module_& module) {
 }  // namespace gannet::python
 
 NB_MODULE(_native, module) {
-  gannet::python::bind_error(module);
+  gannet::python::bind_errors(module);
   gannet::python::bind_descriptions(module);
   gannet::python::bind_program(module);
   module.attr("__version__") = gannet::version();

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "gannet/graph.h"
+#include "gannet/run_limits.h"
 #include "gannet/thread_pool.h"
 
 namespace gannet {
@@ -22,6 +23,8 @@ struct Call {
   /// Aligned to 64 bytes. It keeps nothing between calls.
   std::byte* scratch;
   ThreadPool& threads;
+  /// A kernel that can run for long checks these now and then.
+  const RunLimits& limits;
 
   template <class T>
   const T* in(std::size_t index) const {

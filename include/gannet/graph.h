@@ -1,6 +1,7 @@
 // The plain data behind a Network, as passes and backends read it.
 #pragma once
 
+#include <deque>
 #include <optional>
 #include <string>
 #include <vector>
@@ -46,12 +47,23 @@ struct Port {
   Value value;
 };
 
+/// A tensor that a Runner carries from run to run. Each run reads `current` and leaves `next`.
+struct StateVariable {
+  std::string name;
+  Value current;
+  Value next;
+  Tensor initial;
+};
+
 struct Graph {
-  std::vector<ValueInfo> values;
+  /// A deque, so that adding a value leaves references to the others valid.
+  std::deque<ValueInfo> values;
   /// In an order that runs each node after those it reads.
   std::vector<Node> nodes;
   std::vector<Port> inputs;
   std::vector<Port> outputs;
+  /// Compiling turns these into inputs and outputs, so passes and backends see none.
+  std::vector<StateVariable> states;
 
   const ValueInfo& operator[](Value value) const { return values[value.id]; }
 

@@ -15,6 +15,13 @@ class Network {
   /// Adds an input. Each run fixes the sizes that `type` leaves unknown.
   Value input(std::string name, TensorType type);
 
+  /// Adds a state variable, and returns its value at the start of a run. `shape` may leave sizes open
+  /// that `update` changes; by default it is the shape of `initial`.
+  Value state(std::string name, const Tensor& initial, const std::optional<Shape>& shape = {});
+
+  /// Makes `next` the value that `state` has in the next run.
+  void update(Value state, Value next);
+
   Value constant(const Tensor& tensor, std::string name = {});
 
   /// An int32 vector constant, for axes, sizes and the like.
@@ -38,6 +45,9 @@ class Network {
   const TensorType& type(Value value) const;
 
   const Graph& graph() const { return graph_; }
+
+  /// A copy for an `If` or `While` to run.
+  Subgraph as_subgraph() const;
 
  private:
   void check(Value value) const;

@@ -17,7 +17,7 @@ struct CompileOptions {
   bool optimize = true;
 };
 
-/// An input or output of a Program.
+/// An input, output or state variable of a Program.
 struct PortInfo {
   std::string name;
   TensorType type;
@@ -34,6 +34,8 @@ struct Placement {
   std::size_t kernel = 0;
   /// Why each earlier backend refused, as "CpuAcc: reason".
   std::vector<std::string> refusals;
+  /// How many If and While nodes it is inside. Those have no backend, and their nodes follow them.
+  int depth = 0;
 };
 
 /// A compiled network. It is immutable, cheap to copy, and safe to share between threads.
@@ -41,17 +43,24 @@ class Program {
  public:
   explicit Program(const Network& network, const CompileOptions& options = {});
 
-  const std::vector<PortInfo>& inputs() const { return *inputs_; }
+  const std::vector<PortInfo>& inputs() const { return ports_->inputs; }
 
-  const std::vector<PortInfo>& outputs() const { return *outputs_; }
+  const std::vector<PortInfo>& outputs() const { return ports_->outputs; }
+
+  /// Empty unless the model holds state.
+  const std::vector<PortInfo>& states() const { return ports_->states; }
 
   std::vector<Placement> placements() const;
 
  private:
   friend class Runner;
 
+  struct Ports {
+    std::vector<PortInfo> inputs, outputs, states;
+  };
+
   std::shared_ptr<const Executable> executable_;
-  std::shared_ptr<const std::vector<PortInfo>> inputs_, outputs_;
+  std::shared_ptr<const Ports> ports_;
 };
 
 }  // namespace gannet

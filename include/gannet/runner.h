@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "gannet/program.h"
+#include "gannet/run_limits.h"
 
 namespace gannet {
 
@@ -17,7 +18,7 @@ struct KernelTime {
   double seconds = 0;
 };
 
-/// One stream of calls to a Program, with the memory they need. Use it from one thread at a time.
+/// One stream of calls to a Program, with their memory and recurrent state. Use it from one thread at a time.
 /// The first run with a given set of input shapes plans for them; later ones allocate nothing.
 class Runner {
  public:
@@ -33,15 +34,21 @@ class Runner {
   /// Runs on `inputs`, given in the Program's order. The results are valid until the next run returns.
   /// With `outputs`, one buffer for each, the results are written there. They must not overlap an input.
   std::span<const TensorView> run(std::span<const TensorView> inputs,
-                                  std::span<const std::span<std::byte>> outputs = {});
+                                  std::span<const std::span<std::byte>> outputs = {},
+                                  const RunLimits& limits = {});
 
   std::span<const TensorView> run(std::initializer_list<TensorView> inputs,
-                                  std::initializer_list<std::span<std::byte>> outputs = {}) {
-    return run(std::span{inputs}, std::span{outputs});
+                                  std::initializer_list<std::span<std::byte>> outputs = {},
+                                  const RunLimits& limits = {}) {
+    return run(std::span{inputs}, std::span{outputs}, limits);
   }
 
   /// Returns to the state before the first run.
   void reset();
+
+  /// A copy of the state, in the order of `Program::states`. A run that throws leaves the state as it was.
+  std::vector<Tensor> save() const;
+  void restore(const std::vector<Tensor>& state);
 
   /// The size of the block that holds intermediate tensors and scratch memory.
   std::size_t arena_bytes() const;

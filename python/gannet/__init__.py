@@ -3,10 +3,22 @@
 import os
 from collections.abc import Sequence
 
-from gannet._native import Error, Placement, Port, Program, Runner, __version__, backends, cpu_isa, cpu_isas
+from gannet._native import (
+    Error,
+    Interrupted,
+    Placement,
+    Port,
+    Program,
+    Runner,
+    __version__,
+    backends,
+    cpu_isa,
+    cpu_isas,
+)
 
 __all__ = [
     "Error",
+    "Interrupted",
     "Placement",
     "Port",
     "Program",

@@ -32,6 +32,7 @@ Json profile(Runner& runner, std::span<const TensorView> inputs, double seconds)
   for (const KernelTime& time : runner.profile())
     kernels.push_back({{"kernel", time.kernel}, {"microseconds", time.seconds * 1e6 / runs}});
   for (const Placement& node : runner.program().placements()) {
+    if (node.depth > 0) continue;
     Json& kernel = kernels[node.kernel];
     kernel["backend"] = node.backend;
     kernel["nodes"].push_back(

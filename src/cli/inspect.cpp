@@ -24,7 +24,8 @@ Json nodes_json(const std::vector<Placement>& placements) {
                        {"results", results},
                        {"backend", node.backend},
                        {"kernel", node.kernel},
-                       {"refusals", node.refusals}});
+                       {"refusals", node.refusals},
+                       {"depth", node.depth}});
   }
   return entries;
 }
@@ -38,8 +39,10 @@ void print_nodes(const std::vector<Placement>& placements) {
         node.results.empty() ? "" : fmt::format("{}{}", node.results[0].data_type, node.results[0].shape);
     const std::string reasons =
         node.refusals.empty() ? "" : fmt::format(" ({})", fmt::join(node.refusals, "; "));
-    fmt::print(row, node.number, node.kernel, printable(node.op), result, node.backend + printable(reasons));
-    ++counts[node.backend];
+    fmt::print(row, node.number, node.kernel,
+               std::string(2 * std::size_t(node.depth), ' ') + printable(node.op), result,
+               node.backend + printable(reasons));
+    if (!node.backend.empty()) ++counts[node.backend];
   }
   fmt::print("\n");
   for (const auto& [backend, count] : counts)
@@ -53,6 +56,7 @@ void inspect(const Arguments& arguments) {
   if (arguments.json) {
     print({{"inputs", ports_json(program.inputs())},
            {"outputs", ports_json(program.outputs())},
+           {"states", ports_json(program.states())},
            {"nodes", nodes_json(program.placements())},
            {"isa", cpu_isa()}});
     return;
@@ -61,6 +65,8 @@ void inspect(const Arguments& arguments) {
     fmt::print("input   {}: {}\n", printable(port.name), port.type);
   for (const PortInfo& port : program.outputs())
     fmt::print("output  {}: {}\n", printable(port.name), port.type);
+  for (const PortInfo& port : program.states())
+    fmt::print("state   {}: {}\n", printable(port.name), port.type);
   fmt::print("\n");
   print_nodes(program.placements());
 }

@@ -1,29 +1,42 @@
 #include "core/fixed_point.h"
 
-#include <array>
+#include <bit>
 #include <cmath>
 
 namespace gannet {
 namespace {
 
-constexpr std::int32_t almost_one = std::numeric_limits<std::int32_t>::max();
-
-std::int32_t to_fixed(double real, int fraction_bits) {
-  return saturate<std::int32_t>(std::llround(std::ldexp(real, fraction_bits)));
-}
+template <class T>
+constexpr T almost_one = std::numeric_limits<T>::max();
 
 /// exp(x) on [-1/4, 0): a fourth-order Taylor series around -1/8.
-std::int32_t exp_of_last_quarter(std::int32_t value) {
-  static const std::int32_t exp_center = to_fixed(std::exp(-0.125), 31);
-  static const std::int32_t third = to_fixed(1.0 / 3, 31);
-  const std::int32_t x = value + (1 << 28);
-  const std::int32_t x2 = fraction_multiply(x, x);
-  const std::int32_t x3 = fraction_multiply(x2, x);
-  const std::int32_t x4 = fraction_multiply(x2, x2);
-  const std::int32_t higher_terms =
-      rounding_shift_right(fraction_multiply(rounding_shift_right(x4, 2) + x3, third) + x2, 1);
-  return exp_center + fraction_multiply(exp_center, x + higher_terms);
+template <class T>
+T exp_of_last_quarter(T value) {
+  using Constants = SeriesConstants<T>;
+  const T x = value + Constants::one_eighth;
+  const T x2 = fraction_multiply(x, x);
+  const T x3 = fraction_multiply(x2, x);
+  const T x4 = fraction_multiply(x2, x2);
+  const T higher_terms = rounding_shift_right(
+      fraction_multiply<T>(rounding_shift_right(x4, 2) + x3, Constants::one_third) + x2, 1);
+  return saturate<T>(std::int64_t{Constants::exp_minus_eighth} +
+                     fraction_multiply<T>(Constants::exp_minus_eighth, x + higher_terms));
 }
+
+/// 2 / (1 + x) with two integer bits, by three Newton steps.
+template <class T>
+T twice_reciprocal_of_one_plus(T x) {
+  using Constants = SeriesConstants<T>;
+  const auto half = static_cast<T>((std::int64_t{x} + almost_one<T> + 1) / 2);
+  T guess = Constants::intercept + fraction_multiply(half, Constants::slope);
+  for (int step = 0; step < 3; ++step) {
+    guess += saturating_shift_left(
+        fraction_multiply<T>(guess, Constants::one - fraction_multiply(half, guess)), 2);
+  }
+  return guess;
+}
+
+std::int16_t negative_magnitude(std::int16_t x) { return static_cast<std::int16_t>(-std::abs(x)); }
 
 }  // namespace
 
@@ -39,36 +52,63 @@ Multiplier::Multiplier(double real) {
   if (exponent < -31) *this = {};
 }
 
-std::int32_t exp_of_negative(std::int32_t x, int integer_bits) {
-  // exp(-1/4), exp(-1/2), ... exp(-16): one factor for each bit of the number of quarters in x.
-  static const auto factors = [] {
-    std::array<std::int32_t, 7> result{};
-    for (int bit = 0; bit < 7; ++bit) result[bit] = to_fixed(std::exp(-std::ldexp(0.25, bit)), 31);
-    return result;
-  }();
-  if (x == 0) return almost_one;
-  const int quarter_bit = 29 - integer_bits;
-  const std::int32_t rest = (x & ((1 << quarter_bit) - 1)) - (1 << quarter_bit);
-  const std::int64_t quarters = (std::int64_t{rest} - x) >> quarter_bit;
-  if (quarters >> factors.size() != 0) return 0;
-  std::int32_t result = exp_of_last_quarter(saturating_shift_left(rest, integer_bits));
-  for (std::size_t bit = 0; bit < factors.size(); ++bit) {
-    if ((quarters >> bit & 1) != 0) result = fraction_multiply(result, factors[bit]);
+template <class T>
+T exp_of_negative(T x, int integer_bits) {
+  if (x == 0) return almost_one<T>;
+  const int quarter_bit = std::numeric_limits<T>::digits - 2 - integer_bits;
+  const T rest = (x & ((1 << quarter_bit) - 1)) - (1 << quarter_bit);
+  std::int64_t quarters = (std::int64_t{rest} - x) >> quarter_bit;
+  T result = exp_of_last_quarter(saturating_shift_left(rest, integer_bits));
+  for (const T factor : SeriesConstants<T>::exp_factors) {
+    if (quarters % 2 != 0) result = fraction_multiply(result, factor);
+    quarters /= 2;
   }
-  return result;
+  return quarters == 0 ? result : 0;
 }
 
-std::int32_t reciprocal_of_one_plus(std::int32_t x) {
-  // Three Newton steps towards 1 / half, with two integer bits, from the best linear guess.
-  static const std::int32_t intercept = to_fixed(48.0 / 17, 29);
-  static const std::int32_t slope = to_fixed(-32.0 / 17, 29);
-  const std::int32_t half = wrap((std::int64_t{x} + almost_one + 1) / 2);
-  std::int32_t guess = intercept + fraction_multiply(half, slope);
-  for (int step = 0; step < 3; ++step) {
-    const std::int32_t error = (1 << 29) - fraction_multiply(half, guess);
-    guess += saturating_shift_left(fraction_multiply(guess, error), 2);
+template <class T>
+T reciprocal_of_one_plus(T x) {
+  return saturating_shift_left(twice_reciprocal_of_one_plus(x), 1);
+}
+
+template std::int32_t exp_of_negative(std::int32_t, int);
+template std::int32_t reciprocal_of_one_plus(std::int32_t);
+
+std::int16_t fixed_logistic(std::int16_t x, int integer_bits) {
+  if (x == 0) return 1 << 14;
+  const std::int16_t upper = reciprocal_of_one_plus(exp_of_negative(negative_magnitude(x), integer_bits));
+  return static_cast<std::int16_t>(x > 0 ? upper : almost_one<std::int16_t> - upper);
+}
+
+std::int16_t fixed_tanh(std::int16_t x, int integer_bits) {
+  if (x == 0) return 0;
+  // With one more integer bit, the same bits stand for 2x.
+  const std::int16_t ratio =
+      twice_reciprocal_of_one_plus(exp_of_negative(negative_magnitude(x), integer_bits + 1));
+  const auto magnitude = saturate<std::int16_t>(std::int64_t{ratio - SeriesConstants<std::int16_t>::one} * 4);
+  return static_cast<std::int16_t>(x > 0 ? magnitude : -magnitude);
+}
+
+Multiplier inverse_square_root(std::int32_t x) {
+  Multiplier result;
+  result.mantissa = almost_one<std::int32_t>;
+  if (x <= 1) return result;
+  // Scale by a power of four into [2^27, 2^29), then take five Newton steps with three integer bits.
+  int shift = 11;
+  for (; x >= 1 << 29; x /= 4) ++shift;
+  const int pairs = (std::countl_zero(static_cast<std::uint32_t>(x)) - 1) / 2 - 1;
+  shift -= pairs;
+  const std::int32_t half_input = rounding_shift_right((x << (2 * pairs)) >> 1, 1);
+  std::int32_t guess = 1 << 28;
+  for (int step = 0; step < 5; ++step) {
+    const std::int32_t cube =
+        saturating_shift_left(fraction_multiply(fraction_multiply(guess, guess), guess), 6);
+    guess = saturating_shift_left(fraction_multiply(3 << 27, guess) - fraction_multiply(half_input, cube), 3);
   }
-  return saturating_shift_left(guess, 1);
+  result.mantissa = fraction_multiply(guess, SeriesConstants<std::int32_t>::nearest(0.7071067811865476))
+                    << std::max(-shift, 0);
+  result.exponent = -std::max(shift, 0);
+  return result;
 }
 
 }  // namespace gannet

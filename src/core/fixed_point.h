@@ -59,10 +59,43 @@ struct Multiplier {
   int exponent = 0;
 };
 
-/// exp(x) as a 31-bit fraction, for x <= 0 with `integer_bits` integer bits.
-std::int32_t exp_of_negative(std::int32_t x, int integer_bits);
+/// The constants of the functions below, as fractions of `T`.
+template <class T>
+struct SeriesConstants {
+  static constexpr T nearest(double real, int integer_bits = 0) {
+    const double scaled =
+        real * static_cast<double>(std::int64_t{1} << (std::numeric_limits<T>::digits - integer_bits));
+    return static_cast<T>(scaled + (real < 0 ? -0.5 : 0.5));
+  }
 
-/// 1 / (1 + x), where x and the result are 31-bit fractions and x >= 0.
-std::int32_t reciprocal_of_one_plus(std::int32_t x);
+  static constexpr T one_eighth = nearest(0.125);
+  static constexpr T one_third = nearest(1.0 / 3);
+  static constexpr T exp_minus_eighth = nearest(0.8824969025845955);
+  /// exp(-1/4), exp(-1/2), ... exp(-16): one factor for each bit of a number of quarters.
+  static constexpr T exp_factors[] = {nearest(0.7788007830714049),   nearest(0.6065306597126334),
+                                      nearest(0.36787944117144233),  nearest(0.1353352832366127),
+                                      nearest(0.01831563888873418),  nearest(3.3546262790251185e-4),
+                                      nearest(1.1253517471925912e-7)};
+  /// With two integer bits: one, and the best linear guess at 1 / x on [1/2, 1].
+  static constexpr T one = nearest(1, 2);
+  static constexpr T intercept = nearest(48.0 / 17, 2);
+  static constexpr T slope = nearest(-32.0 / 17, 2);
+};
+
+// These exist for int16 and int32. Their results are fractions.
+
+/// exp(x) for x <= 0.
+template <class T>
+T exp_of_negative(T x, int integer_bits);
+
+/// 1 / (1 + x) for a fraction x >= 0.
+template <class T>
+T reciprocal_of_one_plus(T x);
+
+std::int16_t fixed_logistic(std::int16_t x, int integer_bits);
+std::int16_t fixed_tanh(std::int16_t x, int integer_bits);
+
+/// 1 / sqrt(x) for x >= 0.
+Multiplier inverse_square_root(std::int32_t x);
 
 }  // namespace gannet

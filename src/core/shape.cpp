@@ -16,7 +16,7 @@ Shape Shape::any() {
   return shape;
 }
 
-bool Shape::is_known() const { return has_rank_ && std::ranges::find(begin, unknown) == end(); }
+bool Shape::is_known() const { return has_rank_ && std::ranges::find(*this, unknown) == end(); }
 
 void Shape::push_back(Index size) {
   require(rank_ < max_rank, "a tensor may have at most {} axes", max_rank);
@@ -41,7 +41,7 @@ Index Shape::count(int first, int last) const {
 }
 
 bool Shape::agrees_with(const Shape& other) const {
-  return !has_rank_ || !other.has_rank_ || std::ranges::equal(begin, other, [](Index a, Index b) {
+  return !has_rank_ || !other.has_rank_ || std::ranges::equal(*this, other, [](Index a, Index b) {
     return a == b || a == unknown || b == unknown;
   });
 }

@@ -13,6 +13,7 @@ struct TypeList {};
 
 using ByteTypes = TypeList<std::int8_t, std::uint8_t>;
 using QuantizedTypes = TypeList<std::int8_t, std::uint8_t, std::int16_t, std::int32_t>;
+using IndexTypes = TypeList<std::int32_t, std::int64_t>;
 using ActivationTypes = TypeList<float, std::int8_t, std::uint8_t>;
 using NumberTypes = TypeList<float, std::int8_t, std::uint8_t, std::int16_t, std::int32_t, std::int64_t>;
 using AllTypes =

@@ -10,7 +10,9 @@ Shapes infer_shapes(const Op& op, const Operands& in) {
   const Signature signature = signature_of(op);
   for (std::size_t i = 0; i < in.size(); ++i) {
     if (in.has(i) && (!in[i].shape.has_rank() || (signature.decides_shape(i) && in.data(i) == nullptr))) {
-      return Shapes(result_count(op), Shape::any());
+      const bool has_rank = signature.keeps_rank && in[0].shape.has_rank();
+      return Shapes(result_count(op),
+                    has_rank ? Shape{std::vector<Index>(in[0].shape.rank(), unknown)} : Shape::any());
     }
   }
   Shapes shapes = std::visit([&](const auto& self) { return self.shapes(in); }, op);
@@ -25,6 +27,13 @@ Shape merge_shapes(const Shape& declared, const Shape& inferred) {
   Shape merged = declared;
   for (int axis = 0; axis < inferred.rank(); ++axis) merged[axis] = std::max(declared[axis], inferred[axis]);
   return merged;
+}
+
+Shape common_shape(const Shape& a, const Shape& b) {
+  if (!a.has_rank() || !b.has_rank() || a.rank() != b.rank()) return Shape::any();
+  Shape common = a;
+  for (int axis = 0; axis < a.rank(); ++axis) common[axis] = a[axis] == b[axis] ? a[axis] : unknown;
+  return common;
 }
 
 void refine_shapes(Graph& graph, const Node& node) {

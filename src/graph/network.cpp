@@ -1,5 +1,7 @@
 #include "gannet/network.h"
 
+#include <algorithm>
+
 #include "core/quantization.h"
 #include "core/require.h"
 #include "graph/append.h"
@@ -24,6 +26,31 @@ Value Network::input(std::string name, TensorType type) {
   const Value value = graph_.add_value({name, std::move(type)});
   graph_.inputs.push_back({std::move(name), value});
   return value;
+}
+
+Value Network::state(std::string name, const Tensor& initial, const std::optional<Shape>& shape) {
+  TensorType type = initial.type();
+  require(shape.value_or(type.shape).agrees_with(type.shape),
+          "state '{}' starts as {}, which is not of shape {}", name, type, shape.value_or(type.shape));
+  type.shape = shape.value_or(type.shape);
+  const Value value = graph_.add_value({name, std::move(type)});
+  graph_.states.push_back({std::move(name), value, value, initial});
+  return value;
+}
+
+void Network::update(Value state, Value next) {
+  const auto variable = std::ranges::find(graph_.states, state, &StateVariable::current);
+  require(variable != graph_.states.end(), "value {} is not a state variable", state.id);
+  const TensorType& wanted = type(state);
+  const TensorType& given = type(next);
+  require(given.data_type == wanted.data_type && given.shape.agrees_with(wanted.shape),
+          "state '{}' is {}, and cannot become {}", variable->name, wanted, given);
+  variable->next = next;
+}
+
+Subgraph Network::as_subgraph() const {
+  require(graph_.states.empty(), "a subgraph cannot hold state; pass it in and out");
+  return std::make_shared<Graph>(graph_);
 }
 
 Value Network::constant(const Tensor& tensor, std::string name) {

@@ -14,7 +14,12 @@ std::string_view to_string(Unary::Kind kind) {
 }
 
 std::string_view to_string(Binary::Kind kind) {
-  constexpr std::array names{"Add", "Sub", "Mul", "Div", "FloorDiv", "Max", "Min", "Prelu"};
+  constexpr std::array names{"Add", "Sub", "Mul", "Div", "FloorDiv", "Max", "Min", "Prelu", "And", "Or"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+std::string_view to_string(Compare::Kind kind) {
+  constexpr std::array names{"Equal", "NotEqual", "Less", "LessEqual", "Greater", "GreaterEqual"};
   return names.at(static_cast<std::size_t>(kind));
 }
 
@@ -42,7 +47,9 @@ void Binary::types(const Operands& in, Results out) const {
   require_valid(activation);
   require_like(in[1], "the second input", in[0]);
   require_like(out[0], "the result", in[0]);
-  if (kind == Kind::Max || kind == Kind::Min) {
+  if (kind == Kind::And || kind == Kind::Or) {
+    require_type(in[0], "the input", {DataType::Bool});
+  } else if (kind == Kind::Max || kind == Kind::Min) {
     require(in[0].data_type != DataType::Bool, "the input cannot be bool");
   } else if (kind == Kind::Prelu || (in[0].is_quantized() && kind != Kind::Div && kind != Kind::FloorDiv)) {
     require_float_or_quantized(in[0], "the input");
@@ -53,6 +60,14 @@ void Binary::types(const Operands& in, Results out) const {
 }
 
 Shapes Binary::shapes(const Operands& in) const { return {broadcast(in[0].shape, in[1].shape)}; }
+
+void Compare::types(const Operands& in, Results out) const {
+  require_like(in[1], "the second input", in[0]);
+  require_like(in[0], "the first input", in[1]);
+  out[0] = {DataType::Bool};
+}
+
+Shapes Compare::shapes(const Operands& in) const { return {broadcast(in[0].shape, in[1].shape)}; }
 
 void Convert::types(const Operands& in, Results out) const {
   const auto require_real = [](const TensorType& type, std::string_view role) {

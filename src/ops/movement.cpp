@@ -7,14 +7,6 @@
 #include "ops/rules.h"
 
 namespace gannet {
-namespace {
-
-void keep_elements_by_indices(const Operands& in, Results out, std::string_view role) {
-  require_indices(in[1], role);
-  keep_elements(in, out);
-}
-
-}  // namespace
 
 void Reshape::types(const Operands& in, Results out) const { keep_elements_by_indices(in, out, "the shape"); }
 

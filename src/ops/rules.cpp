@@ -8,7 +8,7 @@ namespace gannet {
 
 std::vector<Index> Operands::integers(std::size_t index) const {
   const TensorType& type = (*this)[index];
-  return with_type(TypeList<std::int32_t, std::int64_t>{}, type.data_type, [&]<class T>() {
+  return with_type(IndexTypes{}, type.data_type, [&]<class T>() {
     const auto* first = reinterpret_cast<const T*>(data(index));
     return std::vector<Index>(first, first + type.shape.count());
   });
@@ -72,6 +72,11 @@ void require_like(const TensorType& type, std::string_view role, const TensorTyp
 void require_valid(const Activation& activation) {
   require(activation.min <= activation.max, "the activation's range [{}, {}] is empty", activation.min,
           activation.max);
+}
+
+void keep_elements_by_indices(const Operands& in, Results out, std::string_view role) {
+  require_indices(in[1], role);
+  keep_elements(in, out);
 }
 
 void keep_elements(const Operands& in, Results out) {

@@ -46,4 +46,7 @@ void require_valid(const Activation& activation);
 /// The type rule of an operator whose results hold stored elements of its first input.
 void keep_elements(const Operands& in, Results out);
 
+/// The same, where the second input holds indices or sizes.
+void keep_elements_by_indices(const Operands& in, Results out, std::string_view role);
+
 }  // namespace gannet

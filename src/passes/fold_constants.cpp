@@ -5,6 +5,14 @@ namespace gannet {
 
 void fold_constants(Graph& graph, const Evaluator& evaluate) {
   Rewriter::apply(graph, [&](Rewriter& /*rewriter*/, Node& node) -> std::vector<Value> {
+    if (std::holds_alternative<If>(node.op) || std::holds_alternative<While>(node.op)) return {};
+    if (const auto* sizes = std::get_if<ShapeOf>(&node.op);
+        sizes != nullptr && graph[node.inputs[0]].type.shape.is_known()) {
+      const Shape shape = graph[node.inputs[0]].type.shape;
+      const Tensor wide = Tensor::of({shape.rank()}, std::vector<Index>(shape.begin(), shape.end()));
+      return {
+          graph.add_constant(evaluate(Cast{sizes->index_type}, {wide}, {{sizes->index_type}})[0], node.name)};
+    }
     std::vector<std::optional<Tensor>> inputs;
     for (const Value input : node.inputs) {
       if (input && !graph[input].constant) return {};

@@ -48,7 +48,7 @@ std::vector<Tensor> evaluate(const Op& op, const std::vector<std::optional<Tenso
     const Task task = reference->compile(graph, 0, 1)[0].plan(ConstantContext{graph});
     Buffer scratch;
     ThreadPool threads{1};
-    task.run({sources, targets, room_in(scratch, task.scratch_bytes), threads});
+    task.run({sources, targets, room_in(scratch, task.scratch_bytes), threads, RunLimits{}});
   }
   return tensors;
 }

@@ -1,21 +1,27 @@
 #include "runtime/executable.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/require.h"
 #include "passes/passes.h"
+#include "runtime/control.h"
 #include "runtime/evaluate.h"
 #include "runtime/registry.h"
 
 namespace gannet {
 namespace {
 
-/// The position in `names` of the first backend that takes each node.
+/// The position in `names` of the first backend that takes each node. If and While need none.
 std::vector<std::size_t> assign_backends(Executable& executable, const std::vector<std::string>& names) {
   std::vector<std::size_t> owners;
   std::vector<std::string> orphans;
   for (const Node& node : executable.graph.nodes) {
     std::vector<std::string>& reasons = executable.refusals.emplace_back();
+    if (is_control(node)) {
+      owners.push_back(names.size());
+      continue;
+    }
     for (std::size_t i = 0; i < names.size(); ++i) {
       const std::optional<std::string> reason = executable.backends[i]->refusal(executable.graph, node);
       if (!reason) break;
@@ -31,9 +37,15 @@ std::vector<std::size_t> assign_backends(Executable& executable, const std::vect
   return owners;
 }
 
-void compile_partitions(Executable& executable, const std::vector<std::string>& names) {
+void compile_partitions(Executable& executable, const CompileOptions& options) {
+  const std::vector<std::string>& names = options.backends;
   const std::vector<std::size_t> owners = assign_backends(executable, names);
   for (std::size_t first = 0, last = 0; first < owners.size(); first = last) {
+    if (const Node& node = executable.graph.nodes[first]; is_control(node)) {
+      executable.steps.push_back(
+          {{{last++}, node.inputs, node.outputs, {}}, "", std::make_shared<Control>(node, options)});
+      continue;
+    }
     while (last < owners.size() && owners[last] == owners[first]) ++last;
     for (Kernel& kernel : executable.backends[owners[first]]->compile(executable.graph, first, last)) {
       executable.steps.push_back({std::move(kernel), names[owners[first]]});
@@ -70,7 +82,9 @@ void divide_into_stages(Executable& executable) {
   for (std::size_t index = 0; index < executable.steps.size(); ++index) {
     const Kernel& kernel = executable.steps[index].kernel;
     const std::vector<Value> deciders = shape_inputs(graph, kernel);
-    if (stages.empty() || std::ranges::any_of(deciders, is_of_this_stage))
+    const bool borders_control =
+        index == 0 || executable.steps[index].control || executable.steps[index - 1].control;
+    if (borders_control || std::ranges::any_of(deciders, is_of_this_stage))
       stages.push_back({index, index, {}, {}});
     Stage& stage = stages.back();
     stage.last = index + 1;
@@ -89,10 +103,15 @@ void divide_into_stages(Executable& executable) {
 Executable::Executable(Graph source, const CompileOptions& options) : graph(std::move(source)) {
   require(!options.backends.empty(), "the list of backends is empty");
   for (const std::string& name : options.backends) backends.push_back(make_backend(name));
+  for (const StateVariable& state : std::exchange(graph.states, {})) {
+    graph.inputs.push_back({state.name, state.current});
+    graph.outputs.push_back({state.name, state.next});
+    initial_state.push_back(state.initial);
+  }
   widen_float16(graph);
   if (options.optimize) optimize(graph, evaluate);
   separate_outputs(graph);
-  compile_partitions(*this, options.backends);
+  compile_partitions(*this, options);
   divide_into_stages(*this);
 }
 

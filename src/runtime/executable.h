@@ -9,9 +9,13 @@
 
 namespace gannet {
 
+struct Control;
+
 struct Step {
   Kernel kernel;
   std::string backend;
+  /// Set for an If or While node, which is a stage of its own and has no task.
+  std::shared_ptr<const Control> control{};
 };
 
 /// Steps that are planned together: all their shapes follow from what is known before the first one runs.
@@ -32,7 +36,9 @@ struct Executable {
   Executable& operator=(const Executable&) = delete;
   ~Executable() = default;
 
+  /// Its last inputs and outputs are the state variables.
   Graph graph;
+  std::vector<Tensor> initial_state;
   std::vector<std::unique_ptr<Backend>> backends;
   std::vector<Step> steps;
   std::vector<Stage> stages;

@@ -1,68 +1,118 @@
 #include "runtime/execution.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "core/require.h"
+#include "graph/infer.h"
 
 namespace gannet {
 
-Execution::Execution(const Executable& executable, ThreadPool& threads)
+Execution::Execution(const Executable& executable)
     : executable_(executable),
-      threads_(threads),
       plans_(executable.stages.size()),
       slots_(executable.graph.values.size()),
       storage_(slots_.size()),
-      output_numbers_(slots_.size(), -1),
+      output_numbers_(slots_.size(), std::numeric_limits<std::size_t>::max()),
       previous_outputs_(executable.graph.outputs.size()),
       results_(previous_outputs_.size()) {
-  for (int i = 0; i < std::ssize(results_); ++i) output_numbers_[executable.graph.outputs[i].value.id] = i;
+  for (std::size_t i = 0; i < results_.size(); ++i) output_numbers_[executable.graph.outputs[i].value.id] = i;
+  for (const Stage& stage : executable.stages) {
+    const auto& control = executable.steps[stage.first].control;
+    controls_.push_back(control ? std::make_unique<ControlExecution>(*control) : nullptr);
+  }
 }
 
-Plan& Execution::plan_for(std::size_t stage) {
+Plan& Execution::plan_for(std::size_t stage, int threads) {
   std::list<Plan>& plans = plans_[stage];
   const auto found = std::ranges::find_if(plans, [&](const Plan& plan) { return plan.suits(slots_); });
   if (found != plans.end()) {
     plans.splice(plans.begin(), plans, found);
   } else {
-    plans.emplace_front(executable_, executable_.stages[stage], slots_, threads_.size());
+    plans.emplace_front(executable_, executable_.stages[stage], slots_, threads);
     if (plans.size() > max_plans) plans.pop_back();
   }
   return plans.front();
 }
 
-std::byte* Execution::memory_for(const Plan::Result& result, std::span<const std::span<std::byte>> outputs) {
-  const int number = output_numbers_[result.value.id];
-  if (number < 0 || outputs.empty()) return room_in(storage_[result.value.id], result.bytes);
+void Execution::place(const Plan::Result& result, Buffers outputs) {
+  Slot& slot = slots_[result.value.id];
+  slot.shape = result.shape;
+  slot.bytes = result.bytes;
+  const std::size_t number = output_numbers_[result.value.id];
+  if (number >= outputs.size()) {
+    slot.data = room_in(storage_[result.value.id], result.bytes);
+    return;
+  }
   require(outputs[number].size() >= result.bytes, "output '{}' has shape {} and needs {} bytes, but got {}",
           executable_.graph.outputs[number].name, result.shape, result.bytes, outputs[number].size());
-  return outputs[number].data();
+  slot.data = outputs[number].data();
 }
 
-std::span<const TensorView> Execution::run(std::span<const TensorView> inputs,
-                                           std::span<const std::span<std::byte>> outputs) {
+void Execution::view(Value value, TensorView& view) const {
+  const ValueInfo& info = executable_.graph[value];
+  if (info.constant) {
+    view = info.constant->view();
+    return;
+  }
+  const Slot& slot = slots_[value.id];
+  view.data_type = info.type.data_type;
+  view.shape = slot.shape;
+  view.bytes = {slot.data, slot.bytes};
+}
+
+void Execution::run_control(std::size_t stage, Buffers outputs, const RunContext& context) {
+  const std::size_t step = executable_.stages[stage].first;
+  const Node& node = executable_.steps[step].control->node;
+  ControlExecution& control = *controls_[stage];
+  const auto start = seconds_.empty() ? RunLimits::Clock::time_point{} : RunLimits::Clock::now();
+  for (std::size_t i = 0; i < node.inputs.size(); ++i) view(node.inputs[i], control.arguments()[i]);
+  within_node(node, [&] {
+    const std::span<const TensorView> results = control.run(context);
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      const Value value = node.outputs[i];
+      if (!executable_.is_external[value.id]) continue;
+      place({value, merge_shapes(executable_.graph[value].type.shape, results[i].shape),
+             results[i].bytes.size()},
+            outputs);
+      std::ranges::copy(results[i].bytes, slots_[value.id].data);
+    }
+  });
+  if (!seconds_.empty())
+    seconds_[step] += std::chrono::duration<double>(RunLimits::Clock::now() - start).count();
+}
+
+std::span<const TensorView> Execution::run(std::span<const TensorView> inputs, Buffers outputs,
+                                           const RunContext& context) {
   static std::byte nothing{};
   const Graph& graph = executable_.graph;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const TensorView& input = inputs[i];
+    const auto& [name, value] = graph.inputs[i];
+    const TensorType& type = graph[value].type;
+    require(input.data_type == type.data_type && type.shape.agrees_with(input.shape),
+            "input '{}' got {}{}, but takes {}{}", name, input.data_type, input.shape, type.data_type,
+            type.shape);
     // Null would mean an absent input. Kernels see inputs as const.
-    std::byte* data = inputs[i].bytes.empty() ? &nothing : const_cast<std::byte*>(inputs[i].bytes.data());
-    slots_[graph.inputs[i].value.id] = {inputs[i].shape, data};
+    slots_[value.id] = {input.shape,
+                        input.bytes.empty() ? &nothing : const_cast<std::byte*>(input.bytes.data()),
+                        input.bytes.size()};
   }
   for (std::size_t stage = 0; stage < plans_.size(); ++stage) {
-    Plan& plan = plan_for(stage);
-    for (const Plan::Result& result : plan.results()) {
-      slots_[result.value.id] = {result.shape, memory_for(result, outputs)};
+    if (controls_[stage]) {
+      run_control(stage, outputs, context);
+      continue;
     }
-    plan.run(slots_, room_in(arena_, plan.arena_bytes()), threads_, seconds_);
+    Plan& plan = plan_for(stage, context.threads.size());
+    for (const Plan::Result& result : plan.results()) place(result, outputs);
+    plan.run(slots_, room_in(arena_, plan.arena_bytes()), context, seconds_);
   }
   for (std::size_t i = 0; i < results_.size(); ++i) {
     const Value value = graph.outputs[i].value;
-    TensorView& result = results_[i];
-    result.data_type = graph[value].type.data_type;
-    result.shape = slots_[value.id].shape;
-    result.bytes = {slots_[value.id].data, result.shape.count() * size_of(result.data_type)};
-    if (!outputs.empty()) continue;
+    view(value, results_[i]);
+    if (i < outputs.size()) continue;
     previous_outputs_[i].swap(storage_[value.id]);
-    room_in(storage_[value.id], result.bytes.size());
+    room_in(storage_[value.id], results_[i].bytes.size());
   }
   return results_;
 }

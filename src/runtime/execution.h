@@ -14,11 +14,12 @@ class Execution {
   /// Plans kept for each stage. The least recently used one goes first.
   static constexpr std::size_t max_plans = 16;
 
-  Execution(const Executable& executable, ThreadPool& threads);
+  explicit Execution(const Executable& executable);
 
-  /// As `Runner::run`, with arguments that have been checked.
+  /// As `Runner::run`, with one input for each of the graph's. Outputs past the end of `outputs` go to
+  /// buffers of its own.
   std::span<const TensorView> run(std::span<const TensorView> inputs,
-                                  std::span<const std::span<std::byte>> outputs);
+                                  std::span<const std::span<std::byte>> outputs, const RunContext& context);
 
   std::size_t arena_bytes() const { return arena_.empty() ? 0 : arena_.size() - 1; }
 
@@ -27,17 +28,22 @@ class Execution {
   const std::vector<double>& seconds() const { return seconds_; }
 
  private:
-  Plan& plan_for(std::size_t stage);
-  std::byte* memory_for(const Plan::Result& result, std::span<const std::span<std::byte>> outputs);
+  using Buffers = std::span<const std::span<std::byte>>;
+
+  Plan& plan_for(std::size_t stage, int threads);
+  void place(const Plan::Result& result, Buffers outputs);
+  void run_control(std::size_t stage, Buffers outputs, const RunContext& context);
+  void view(Value value, TensorView& view) const;
 
   const Executable& executable_;
-  ThreadPool& threads_;
+  // By stage.
   std::vector<std::list<Plan>> plans_;
+  std::vector<std::unique_ptr<ControlExecution>> controls_;
   Buffer arena_;
   // By value.
   std::vector<Slot> slots_;
   std::vector<Buffer> storage_;
-  std::vector<int> output_numbers_;
+  std::vector<std::size_t> output_numbers_;
   // By output. Outputs alternate between two buffers, so that one run's results can be the next one's inputs.
   std::vector<Buffer> previous_outputs_;
   std::vector<TensorView> results_;

@@ -99,8 +99,8 @@ class Plan::Builder final : public PlanContext {
     }
     if (!task.run) return;
     const std::size_t scratch = add_block(task.scratch_bytes, step);
-    plan_.steps_.push_back({step, std::move(task), plan_.pointers_.size(), kernel.inputs.size(),
-                            kernel.outputs.size(), scratch});
+    plan_.steps_.push_back({step, &graph_.nodes[kernel.nodes[0]], std::move(task), plan_.pointers_.size(),
+                            kernel.inputs.size(), kernel.outputs.size(), scratch});
     for (const Value input : kernel.inputs) bind(input, step);
     for (const Value output : kernel.outputs) bind(output, step);
   }
@@ -145,19 +145,19 @@ bool Plan::suits(std::span<const Slot> slots) const {
   return true;
 }
 
-void Plan::run_step(const PlannedStep& planned, ThreadPool& threads) const {
+void Plan::run_step(const PlannedStep& planned, const RunContext& context) const {
   std::byte* const* inputs = pointers_.data() + planned.first_pointer;
-  try {
+  context.limits.check();
+  within_node(*planned.node, [&] {
     planned.task.run({{inputs, planned.inputs},
                       {inputs + planned.inputs, planned.outputs},
                       bound_arena_ + planned.scratch_offset,
-                      threads});
-  } catch (const Error& cause) {
-    throw cause.within(to_string(executable_.graph.nodes[executable_.steps[planned.step].kernel.nodes[0]]));
-  }
+                      context.threads,
+                      context.limits});
+  });
 }
 
-void Plan::run(std::span<const Slot> slots, std::byte* arena, ThreadPool& threads,
+void Plan::run(std::span<const Slot> slots, std::byte* arena, const RunContext& context,
                std::span<double> seconds) {
   if (arena != bound_arena_) {
     for (const auto& [pointer, offset] : arena_bindings_) pointers_[pointer] = arena + offset;
@@ -166,11 +166,11 @@ void Plan::run(std::span<const Slot> slots, std::byte* arena, ThreadPool& thread
   for (const auto& [pointer, id] : external_bindings_) pointers_[pointer] = slots[id].data;
   for (const PlannedStep& planned : steps_) {
     if (seconds.empty()) {
-      run_step(planned, threads);
+      run_step(planned, context);
       continue;
     }
     const auto start = std::chrono::steady_clock::now();
-    run_step(planned, threads);
+    run_step(planned, context);
     seconds[planned.step] += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   }
 }

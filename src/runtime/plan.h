@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/buffer.h"
-#include "runtime/executable.h"
+#include "runtime/control.h"
 
 namespace gannet {
 
@@ -12,7 +12,20 @@ namespace gannet {
 struct Slot {
   Shape shape;
   std::byte* data = nullptr;
+  std::size_t bytes = 0;
 };
+
+/// Runs `work`, and puts the node's name in front of any error.
+template <class Work>
+void within_node(const Node& node, const Work& work) try {
+  work();
+
+} catch (const Interrupted&) {
+  throw;
+
+} catch (const Error& cause) {
+  throw cause.within(to_string(node));
+}
 
 /// A stage made ready for one set of argument shapes: its tasks, and the place of each value.
 class Plan {
@@ -34,13 +47,15 @@ class Plan {
   std::size_t arena_bytes() const { return arena_bytes_; }
 
   /// `slots` must hold the results' memory too. `seconds`, by step, is added to unless it is empty.
-  void run(std::span<const Slot> slots, std::byte* arena, ThreadPool& threads, std::span<double> seconds);
+  void run(std::span<const Slot> slots, std::byte* arena, const RunContext& context,
+           std::span<double> seconds);
 
  private:
   class Builder;
 
   struct PlannedStep {
     std::size_t step;
+    const Node* node;
     Task task;
     /// Its inputs, then its outputs, start here in `pointers_`.
     std::size_t first_pointer;
@@ -55,7 +70,7 @@ class Plan {
     std::size_t source;
   };
 
-  void run_step(const PlannedStep& planned, ThreadPool& threads) const;
+  void run_step(const PlannedStep& planned, const RunContext& context) const;
 
   const Executable& executable_;
   const Stage& stage_;

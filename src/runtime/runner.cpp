@@ -1,5 +1,7 @@
 #include "gannet/runner.h"
 
+#include <algorithm>
+
 #include "core/require.h"
 #include "runtime/execution.h"
 
@@ -12,28 +14,30 @@ void check_alignment(const void* data, const PortInfo& port, std::string_view ro
           role, port.name, size);
 }
 
-void check_input(const TensorView& input, const PortInfo& port) {
-  require(input.data_type == port.type.data_type && port.type.shape.agrees_with(input.shape),
-          "input '{}' got {}{}, but takes {}{}", port.name, input.data_type, input.shape, port.type.data_type,
-          port.type.shape);
-  check_alignment(input.bytes.data(), port, "input");
-}
-
 }  // namespace
 
 struct Runner::Parts {
   Parts(Program source, int thread_count)
-      : program(std::move(source)), threads(thread_count), execution(*program.executable_, threads) {}
+      : program(std::move(source)),
+        threads(thread_count),
+        execution(*program.executable_),
+        arguments(program.inputs().size() + program.states().size()) {}
+
+  std::span<TensorView> state() { return std::span{arguments}.subspan(program.inputs().size()); }
 
   Program program;
   ThreadPool threads;
   Execution execution;
+  /// The inputs, then the state: in `restored` before the first run, and in the last run's results after.
+  std::vector<TensorView> arguments;
+  std::vector<Tensor> restored;
 };
 
 Runner::Runner(Program program, int threads) {
   require(threads >= 1 && threads <= max_threads, "threads must be from 1 to {}, but is {}", max_threads,
           threads);
   parts_ = std::make_unique<Parts>(std::move(program), threads);
+  reset();
 }
 
 Runner::~Runner() = default;
@@ -43,20 +47,48 @@ Runner& Runner::operator=(Runner&&) noexcept = default;
 const Program& Runner::program() const { return parts_->program; }
 
 std::span<const TensorView> Runner::run(std::span<const TensorView> inputs,
-                                        std::span<const std::span<std::byte>> outputs) {
+                                        std::span<const std::span<std::byte>> outputs,
+                                        const RunLimits& limits) {
   const std::vector<PortInfo>& input_ports = program().inputs();
   const std::vector<PortInfo>& output_ports = program().outputs();
   require(inputs.size() == input_ports.size(), "the model takes {} inputs, but got {}", input_ports.size(),
           inputs.size());
   require(outputs.empty() || outputs.size() == output_ports.size(),
           "the model has {} outputs, but got {} buffers", output_ports.size(), outputs.size());
-  for (std::size_t i = 0; i < inputs.size(); ++i) check_input(inputs[i], input_ports[i]);
+  for (std::size_t i = 0; i < inputs.size(); ++i)
+    check_alignment(inputs[i].bytes.data(), input_ports[i], "input");
   for (std::size_t i = 0; i < outputs.size(); ++i)
     check_alignment(outputs[i].data(), output_ports[i], "output");
-  return parts_->execution.run(inputs, outputs);
+  std::ranges::copy(inputs, parts_->arguments.begin());
+  const std::span<const TensorView> results =
+      parts_->execution.run(parts_->arguments, outputs, {parts_->threads, limits});
+  std::ranges::copy(results.subspan(output_ports.size()), parts_->state().begin());
+  return results.first(output_ports.size());
 }
 
-void Runner::reset() {}
+void Runner::reset() { restore(program().executable_->initial_state); }
+
+std::vector<Tensor> Runner::save() const {
+  std::vector<Tensor> state;
+  for (const TensorView& view : parts_->state())
+    state.emplace_back(view, program().states()[state.size()].type.quantization);
+  return state;
+}
+
+void Runner::restore(const std::vector<Tensor>& state) {
+  const std::vector<PortInfo>& ports = program().states();
+  require(state.size() == ports.size(), "the model has {} state variables, but got {}", ports.size(),
+          state.size());
+  for (std::size_t i = 0; i < state.size(); ++i) {
+    const TensorType& given = state[i].type();
+    const TensorType& wanted = ports[i].type;
+    require(given.data_type == wanted.data_type && wanted.shape.agrees_with(given.shape),
+            "state '{}' got {}{}, but takes {}{}", ports[i].name, given.data_type, given.shape,
+            wanted.data_type, wanted.shape);
+  }
+  parts_->restored = state;
+  std::ranges::transform(state, parts_->state().begin(), &Tensor::view);
+}
 
 std::size_t Runner::arena_bytes() const { return parts_->execution.arena_bytes(); }
 

@@ -118,9 +118,9 @@ TEST(Runner, APlannedRunAllocatesNothing) {
   for (const Engine& engine : every_engine()) {
     Runner runner{engine.compile(network), 2};
     runner.run({image.view()});
-    const std::size_t before = allocation_count();
+    const std::size_t before = allocated_bytes();
     runner.run({image.view()});
-    EXPECT_EQ(allocation_count(), before) << engine;
+    EXPECT_EQ(allocated_bytes(), before) << engine;
   }
 }
 

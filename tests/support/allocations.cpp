@@ -6,10 +6,10 @@
 
 namespace {
 
-std::atomic<std::size_t> count{0};
+std::atomic<std::size_t> total{0};
 
 void* allocate(std::size_t size, std::size_t alignment) {
-  ++count;
+  total += size;
   void* memory = nullptr;
   if (posix_memalign(&memory, alignment, size) != 0) throw std::bad_alloc{};
   return memory;
@@ -17,7 +17,7 @@ void* allocate(std::size_t size, std::size_t alignment) {
 
 }  // namespace
 
-std::size_t gannet::test::allocation_count() { return count; }
+std::size_t gannet::test::allocated_bytes() { return total; }
 
 void* operator new(std::size_t size) { return allocate(size, alignof(std::max_align_t)); }
 

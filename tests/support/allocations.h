@@ -4,7 +4,7 @@
 
 namespace gannet::test {
 
-/// How often the process has called `operator new`.
-std::size_t allocation_count();
+/// The bytes that the process has asked `operator new` for so far.
+std::size_t allocated_bytes();
 
 }  // namespace gannet::test

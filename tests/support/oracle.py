@@ -63,6 +63,20 @@ def assert_matches_oracle(model, *inputs, kernels=REFERENCE, tolerance=FLOAT_TOL
     return expected
 
 
+def assert_stream_matches_oracle(model, calls, kernels=REFERENCE, tolerance=FLOAT_TOLERANCE):
+    """Compares the outputs of each call in turn, and then the variable tensors."""
+    content = model.to_bytes()
+    oracle = Oracle(content, kernels)
+    expected = [oracle.run(*inputs) for inputs in calls]
+    variables = [index for index, tensor in enumerate(model.graph.tensors) if tensor.isVariable]
+    final_state = [oracle.interpreter.get_tensor(index) for index in variables]
+    for label, runner in every_runner(content):
+        for inputs, outputs in zip(calls, expected, strict=True):
+            assert_same(runner.run(*inputs), outputs, label, tolerance)
+        assert_same(runner.save()[: len(variables)], final_state, f"{label}, state", tolerance)
+    return expected
+
+
 class Draw:
     """Seeded random sizes, tensors and scales."""
 

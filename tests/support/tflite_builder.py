@@ -55,6 +55,22 @@ class Subgraph:
         self.model.buffers.append(buffer)
         return index
 
+    def variable(self, dtype, shape, quantization=None):
+        index = self.tensor(dtype, shape, quantization)
+        self.graph.tensors[index].isVariable = True
+        return index
+
+    def handle(self, name):
+        """The resource variable of this name."""
+        index = self.resource()
+        self.op("VAR_HANDLE", [], [index], "VarHandleOptions", container="", sharedName=name)
+        return index
+
+    def resource(self):
+        index = self.tensor("float32")
+        self.graph.tensors[index].type = schema.TensorType.RESOURCE
+        return index
+
     def ints(self, values):
         return self.constant(np.asarray(values, np.int32))
 

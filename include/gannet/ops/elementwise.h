@@ -33,10 +33,22 @@ struct Binary {
   static constexpr std::string_view name = "Binary";
   static constexpr Signature signature{.required_inputs = 2, .elementwise = true};
 
-  /// `Prelu` takes the slopes as its second input. Integer `Div` truncates.
-  enum class Kind : std::uint8_t { Add, Sub, Mul, Div, FloorDiv, Max, Min, Prelu };
+  /// `Prelu` takes the slopes as its second input. Integer `Div` truncates. `And` and `Or` take bools.
+  enum class Kind : std::uint8_t { Add, Sub, Mul, Div, FloorDiv, Max, Min, Prelu, And, Or };
   Kind kind = Kind::Add;
   Activation activation{};
+
+  void types(const Operands& in, Results out) const;
+  Shapes shapes(const Operands& in) const;
+};
+
+/// Compares two inputs of one type, broadcast as in NumPy. Quantized inputs may have different scales.
+struct Compare {
+  static constexpr std::string_view name = "Compare";
+  static constexpr Signature signature{.required_inputs = 2, .elementwise = true};
+
+  enum class Kind : std::uint8_t { Equal, NotEqual, Less, LessEqual, Greater, GreaterEqual };
+  Kind kind = Kind::Equal;
 
   void types(const Operands& in, Results out) const;
   Shapes shapes(const Operands& in) const;
@@ -74,5 +86,6 @@ struct Lookup {
 
 std::string_view to_string(Unary::Kind kind);
 std::string_view to_string(Binary::Kind kind);
+std::string_view to_string(Compare::Kind kind);
 
 }  // namespace gannet

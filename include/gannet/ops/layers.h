@@ -63,7 +63,7 @@ struct Pool {
 /// Inputs: image [N, H, W, C], and the new height and width.
 struct Resize {
   static constexpr std::string_view name = "Resize";
-  static constexpr Signature signature{.required_inputs = 2, .shape_inputs = 0b10};
+  static constexpr Signature signature{.required_inputs = 2, .shape_inputs = 0b10, .keeps_rank = true};
 
   enum class Kind : std::uint8_t { Nearest, Bilinear };
   Kind kind = Kind::Bilinear;

@@ -37,7 +37,8 @@ struct Squeeze {
 /// Inputs: the data, and for each axis of the result the input axis that it takes.
 struct Transpose {
   static constexpr std::string_view name = "Transpose";
-  static constexpr Signature signature{.required_inputs = 2, .shape_inputs = 0b10, .takes_float16 = true};
+  static constexpr Signature signature{
+      .required_inputs = 2, .shape_inputs = 0b10, .takes_float16 = true, .keeps_rank = true};
 
   void types(const Operands& in, Results out) const;
   Shapes shapes(const Operands& in) const;
@@ -49,8 +50,11 @@ struct Transpose {
 /// pad with. The default is the real number zero.
 struct Pad {
   static constexpr std::string_view name = "Pad";
-  static constexpr Signature signature{
-      .required_inputs = 2, .optional_inputs = 1, .shape_inputs = 0b10, .takes_float16 = true};
+  static constexpr Signature signature{.required_inputs = 2,
+                                       .optional_inputs = 1,
+                                       .shape_inputs = 0b10,
+                                       .takes_float16 = true,
+                                       .keeps_rank = true};
 
   void types(const Operands& in, Results out) const;
   Shapes shapes(const Operands& in) const;
@@ -70,8 +74,11 @@ struct Concat {
 /// Inputs: the data, the axis, and optional sizes, of which one may be -1. The default is equal parts.
 struct Split {
   static constexpr std::string_view name = "Split";
-  static constexpr Signature signature{
-      .required_inputs = 2, .optional_inputs = 1, .shape_inputs = 0b110, .takes_float16 = true};
+  static constexpr Signature signature{.required_inputs = 2,
+                                       .optional_inputs = 1,
+                                       .shape_inputs = 0b110,
+                                       .takes_float16 = true,
+                                       .keeps_rank = true};
 
   std::size_t parts = 2;
 

@@ -29,6 +29,8 @@ struct Signature {
   bool elementwise = false;
   /// Takes float16 as it is. Other operators get it widened to float32.
   bool takes_float16 = false;
+  /// Each result has the rank of the first input, whatever the shape inputs hold.
+  bool keeps_rank = false;
 
   bool decides_shape(std::size_t input) const { return input < 32 && (shape_inputs >> input & 1) != 0; }
 };

@@ -9,21 +9,25 @@ namespace {
 constexpr Bounds int8_bounds{-128, 127};
 }
 
-DynamicQuantization::DynamicQuantization(std::span<const float> values, bool asymmetric) {
-  float low = 0;
-  float high = 0;
-  bool finite = true;
+DynamicQuantization::Range DynamicQuantization::range_of(std::span<const float> values) {
+  constexpr float nan = std::numeric_limits<float>::quiet_NaN();
+  Range range;
   for (const float value : values) {
-    low = std::min(low, value);
-    high = std::max(high, value);
-    finite &= std::isfinite(value);
+    if (!std::isfinite(value)) return {nan, nan};
+    range = {std::min(range.low, value), std::max(range.high, value)};
   }
-  if (!finite) scale_ = std::numeric_limits<float>::quiet_NaN();
-  if (!finite || low == high) return;
+  return range;
+}
+
+DynamicQuantization::DynamicQuantization(Range range, bool asymmetric) {
+  const auto [low, high] = range;
+  if (std::isnan(low)) scale_ = low;
+  // A range so narrow that its inverse overflows is as good as zero.
+  if (std::isnan(low) || high - low < 1e-35F) return;
   if (!asymmetric) {
-    const float range = std::max(-low, high);
-    scale_ = range / int8_bounds.max;
-    inverse_scale_ = int8_bounds.max / range;
+    const float reach = std::max(-low, high);
+    scale_ = reach / int8_bounds.max;
+    inverse_scale_ = int8_bounds.max / reach;
     return;
   }
   const double scale = (double{high} - low) / (int8_bounds.max - int8_bounds.min);

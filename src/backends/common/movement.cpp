@@ -10,13 +10,6 @@
 namespace gannet {
 namespace {
 
-/// Fills the dense result by reading the first input along `from`.
-Task gather_task(const Shape& block, DataType type, const StridedCopy::Side& from) {
-  return {[copy = StridedCopy{block, size_of(type), from, {dense_strides(block)}}](const Call& call) {
-    copy(call.inputs[0], call.outputs[0]);
-  }};
-}
-
 using ByteTable = std::array<std::byte, 256>;
 
 /// How a concatenation stores each element of `from` in `to`.
@@ -33,6 +26,12 @@ ByteTable rescaling(const TensorType& from, const TensorType& to) {
 }
 
 }  // namespace
+
+Task gather_task(const Shape& block, DataType type, const StridedCopy::Side& from) {
+  return {[copy = StridedCopy{block, size_of(type), from, {dense_strides(block)}}](const Call& call) {
+    copy(call.inputs[0], call.outputs[0]);
+  }};
+}
 
 Task view_task(const TensorType& type) {
   return {.run = [bytes = type.bytes()](
@@ -145,7 +144,7 @@ Task movement_task(const GatherNd& /*op*/, const Operands& in, const ResultTypes
   const auto depth = static_cast<int>(in[1].shape.back());
   const Index slices = in[1].shape.count(0, in[1].shape.rank() - 1);
   const Index bytes = shape.count(depth, shape.rank()) * static_cast<Index>(size_of(in[0].data_type));
-  return with_type(TypeList<std::int32_t, std::int64_t>{}, in[1].data_type, [&]<class T>() -> Task {
+  return with_type(IndexTypes{}, in[1].data_type, [&]<class T>() -> Task {
     return {[=](const Call& call) {
       const T* index = call.in<T>(1);
       for (Index slice = 0; slice < slices; ++slice) {

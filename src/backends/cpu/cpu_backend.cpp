@@ -6,6 +6,8 @@
 #include "backends/common/movement.h"
 #include "backends/cpu/chains/chain.h"
 #include "backends/cpu/isa/dispatch.h"
+#include "backends/cpu/matrices/few_rows.h"
+#include "backends/cpu/matrices/recurrent.h"
 #include "core/require.h"
 
 namespace gannet::cpu {
@@ -37,6 +39,7 @@ class CpuBackend final : public Backend {
  public:
   Refusal refusal(const Graph& graph, const Node& node) const override {
     if (is_layer(node)) return layer_refusal(graph, node);
+    if (is_recurrent(node)) return recurrent_refusal(graph, node);
     const Operands in = graph.operands(node);
     const TensorType& result = graph[node.outputs[0]].type;
     return std::visit(
@@ -60,8 +63,12 @@ class CpuBackend final : public Backend {
     std::vector<Kernel> kernels;
     for (std::size_t position = first; position < last; ++position) {
       const Node& node = graph.nodes[position];
-      if (chains.contains(position)) kernels.push_back(chain_kernel(isa_, graph, chains[position]));
-      if (is_layer(node)) continue;
+      if (chains.contains(position)) {
+        kernels.push_back(has_few_rows({graph, node}) ? few_rows_kernel(isa_, graph, position)
+                                                      : chain_kernel(isa_, graph, chains[position]));
+      }
+      if (is_recurrent(node)) kernels.push_back(recurrent_kernel(isa_, graph, position));
+      if (is_layer(node) || is_recurrent(node)) continue;
       kernels.push_back(
           node_kernel(graph, position, [&isa = isa_, &node](const Operands& in, const ResultTypes& out) {
             return std::visit([&](const auto& op) { return plan_node(isa, op, in, out); }, node.op);

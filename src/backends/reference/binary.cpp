@@ -17,9 +17,8 @@ float apply(Kind kind, float a, float b) {
     case Kind::FloorDiv: return static_cast<float>(std::floor(double{a} / b));
     case Kind::Max: return a > b || std::isnan(a) ? a : b;
     case Kind::Min: return a < b || std::isnan(a) ? a : b;
-    case Kind::Prelu: return a >= 0 ? a : a * b;
+    default: return a >= 0 ? a : a * b;
   }
-  return a;
 }
 
 std::int64_t apply(Kind kind, std::int64_t a, std::int64_t b) {
@@ -39,11 +38,11 @@ std::int64_t apply(Kind kind, std::int64_t a, std::int64_t b) {
   return a / b - (kind == Kind::FloorDiv && a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
 }
 
-template <class T, class Function>
+template <class T, class Result = T, class Function>
 Task zip_task(const Operands& in, const TensorType& result, Function function) {
   return {[function, walk = broadcast_walk(in[0].shape, in[1].shape, result.shape)](const Call& call) {
     walk.for_each([&](const auto& at) {
-      call.out<T>()[at[2]] = static_cast<T>(function(call.in<T>(0)[at[0]], call.in<T>(1)[at[1]]));
+      call.out<Result>()[at[2]] = static_cast<Result>(function(call.in<T>(0)[at[0]], call.in<T>(1)[at[1]]));
     });
   }};
 }
@@ -78,9 +77,50 @@ Task plain_task(const Binary& op, const Operands& in, const TensorType& result) 
   }
 }
 
+template <class T>
+bool holds(Compare::Kind kind, T a, T b) {
+  switch (kind) {
+    case Compare::Kind::Equal: return a == b;
+    case Compare::Kind::NotEqual: return a != b;
+    case Compare::Kind::Less: return a < b;
+    case Compare::Kind::LessEqual: return a <= b;
+    case Compare::Kind::Greater: return a > b;
+    default: return a >= b;
+  }
+}
+
 }  // namespace
 
+Task task_for(const Compare& op, const Operands& in, const ResultTypes& out) {
+  if (in[0].is_quantized() && is_byte(in[0].data_type)) {
+    // Real values with 8 fraction bits. Scales too large for that are taken relative to the larger.
+    const float larger = std::max(in[0].quantization.scale(), in[1].quantization.scale());
+    const auto real = [unit = larger < 1 ? 1.0 : 2.0 * larger](const Quantization& quantization) {
+      return [scale = Multiplier{quantization.scale() / unit}, zero = quantization.zero_point()](int x) {
+        return scale((x - zero) * 256);
+      };
+    };
+    return with_type(ByteTypes{}, in[0].data_type, [&]<class T>() {
+      return zip_task<T, bool>(
+          in, out[0], [op, first = real(in[0].quantization), second = real(in[1].quantization)](T a, T b) {
+            return holds(op.kind, first(a), second(b));
+          });
+    });
+  }
+  // Any byte but zero is true.
+  if (in[0].data_type == DataType::Bool) {
+    return zip_task<std::uint8_t, bool>(in, out[0], [op](bool a, bool b) { return holds(op.kind, a, b); });
+  }
+  return with_type(NumberTypes{}, in[0].data_type, [&]<class T>() {
+    return zip_task<T, bool>(in, out[0], [op](T a, T b) { return holds(op.kind, a, b); });
+  });
+}
+
 Task task_for(const Binary& op, const Operands& in, const ResultTypes& out) {
+  if (in[0].data_type == DataType::Bool) {
+    return zip_task<std::uint8_t, bool>(
+        in, out[0], [op](bool a, bool b) { return op.kind == Kind::And ? a && b : a || b; });
+  }
   if (in[0].is_quantized() && op.kind != Kind::Max && op.kind != Kind::Min) {
     return with_type(ByteTypes{}, in[0].data_type,
                      [&]<class T>() { return quantized_task<T>(op, in, out[0]); });

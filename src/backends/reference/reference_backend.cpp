@@ -1,6 +1,7 @@
 #include "backends/reference/reference_backend.h"
 
 #include "backends/reference/tasks.h"
+#include "core/require.h"
 
 namespace gannet {
 namespace {
@@ -16,7 +17,15 @@ class ReferenceBackend final : public Backend {
     for (std::size_t position = first; position < last; ++position) {
       const Op& op = graph.nodes[position].op;
       kernels.push_back(node_kernel(graph, position, [&op](const Operands& in, const ResultTypes& out) {
-        return std::visit([&](const auto& self) { return reference::task_for(self, in, out); }, op);
+        return std::visit(
+            [&]<class T>(const T& self) -> Task {
+              if constexpr (std::is_same_v<T, If> || std::is_same_v<T, While>) {
+                fail("only the runtime can run {}", T::name);
+              } else {
+                return reference::task_for(self, in, out);
+              }
+            },
+            op);
       }));
     }
     return kernels;

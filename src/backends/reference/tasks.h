@@ -14,12 +14,21 @@ Task task_for(const Unary& op, const Operands& in, const ResultTypes& out);
 Task task_for(const Clamp& op, const Operands& in, const ResultTypes& out);
 Task task_for(const Lookup& op, const Operands& in, const ResultTypes& out);
 Task task_for(const Binary& op, const Operands& in, const ResultTypes& out);
+Task task_for(const Compare& op, const Operands& in, const ResultTypes& out);
 Task task_for(const Convert& op, const Operands& in, const ResultTypes& out);
 Task task_for(const Cast& op, const Operands& in, const ResultTypes& out);
 
 Task task_for(const Reduce& op, const Operands& in, const ResultTypes& out);
 Task task_for(const ArgReduce& op, const Operands& in, const ResultTypes& out);
 Task task_for(const Softmax& op, const Operands& in, const ResultTypes& out);
+
+Task task_for(const Lstm& op, const Operands& in, const ResultTypes& out);
+Task task_for(const Rnn& op, const Operands& in, const ResultTypes& out);
+Task task_for(const Gru& op, const Operands& in, const ResultTypes& out);
+Task task_for(const Svdf& op, const Operands& in, const ResultTypes& out);
+
+/// The int8 and uint8 cases of `Lstm`.
+Task integer_lstm_task(const Lstm& op, const Operands& in, const ResultTypes& out);
 
 template <Movement T>
 Task task_for(const T& op, const Operands& in, const ResultTypes& out) {

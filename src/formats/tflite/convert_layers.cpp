@@ -16,6 +16,17 @@ Window window_of(const Options& options) {
   return window;
 }
 
+/// The image, with its number of channels taken from the file if inference lost it. Packing weights needs it.
+Value image_of(const Translation& source) {
+  const Value image = source.input(0);
+  TensorType type = source.network().type(image);
+  const Shape declared = open_shape_of(source.scope().tensor(source.input_tensors()[0]));
+  if ((type.shape.has_rank() && (type.shape.rank() != 4 || type.shape[3] != unknown)) || declared.rank() != 4)
+    return image;
+  type.shape = {unknown, unknown, unknown, declared[3]};
+  return source.step(Cast{type.data_type}, {image}, type);
+}
+
 void convert_conv(const Translation& source) {
   const auto& options = source.options<file::ConvOptions>();
   // TFLite quantizes a hybrid layer's input with a zero point only if the filter's scales differ.
@@ -23,7 +34,8 @@ void convert_conv(const Translation& source) {
   source.emit(
       Conv{.window = window_of(options),
            .activation = activation_of(options.activation()),
-           .asymmetric_inputs = std::ranges::adjacent_find(scales, std::not_equal_to{}) != scales.end()});
+           .asymmetric_inputs = std::ranges::adjacent_find(scales, std::not_equal_to{}) != scales.end()},
+      {image_of(source), source.input(1), source.input(2)});
 }
 
 void convert_depthwise(const Translation& source) {
@@ -32,7 +44,7 @@ void convert_depthwise(const Translation& source) {
   source.emit(Conv{.window = window_of(options),
                    .activation = activation_of(options.activation()),
                    .asymmetric_inputs = true},
-              {source.input(0), filter, source.input(2)});
+              {image_of(source), filter, source.input(2)});
 }
 
 void convert_fully_connected(const Translation& source) {

@@ -61,6 +61,20 @@ constexpr Converter converters[] = {
     {Builtin::PRELU, of_kind<Binary, Binary::Kind::Prelu>},
     {Builtin::SUB, convert_arithmetic<Binary::Kind::Sub, file::SubOptions>},
 
+    {Builtin::EQUAL, of_kind<Compare, Compare::Kind::Equal>},
+    {Builtin::GREATER, of_kind<Compare, Compare::Kind::Greater>},
+    {Builtin::GREATER_EQUAL, of_kind<Compare, Compare::Kind::GreaterEqual>},
+    {Builtin::LESS, of_kind<Compare, Compare::Kind::Less>},
+    {Builtin::LESS_EQUAL, of_kind<Compare, Compare::Kind::LessEqual>},
+    {Builtin::NOT_EQUAL, of_kind<Compare, Compare::Kind::NotEqual>},
+    {Builtin::LOGICAL_AND, of_kind<Binary, Binary::Kind::And>},
+    {Builtin::LOGICAL_OR, of_kind<Binary, Binary::Kind::Or>},
+    {Builtin::LOGICAL_NOT,
+     [](const Translation& source) {
+       source.emit(Compare{Compare::Kind::Equal},
+                   {source.input(0), source.network().constant(Tensor::zeros({DataType::Bool, {}}))});
+     }},
+
     {Builtin::CAST, [](const Translation& source) { source.emit(Cast{source.output_type().data_type}); }},
     {Builtin::DEQUANTIZE, as_it_is<Convert>},
     {Builtin::QUANTIZE, as_it_is<Convert>},

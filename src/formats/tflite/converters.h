@@ -21,6 +21,8 @@ std::span<const Converter> layer_converters();
 std::span<const Converter> math_converters();
 std::span<const Converter> movement_converters();
 std::span<const Converter> detection_converters();
+std::span<const Converter> recurrent_converters();
+std::span<const Converter> control_converters();
 
 /// For an operator that maps to `T` input for input.
 template <class T>

@@ -7,7 +7,6 @@
 #include "formats/tflite/sparse.h"
 
 namespace gannet::tflite {
-namespace {
 
 Quantization quantization_of(const file::Tensor& tensor, DataType type) {
   // The scales of an int32 bias follow from those of the input and weights. Old files get them wrong.
@@ -24,8 +23,6 @@ Quantization quantization_of(const file::Tensor& tensor, DataType type) {
   if (zero_points.size() == 1) zero_points.assign(scales.size(), std::int32_t{zero_points[0]});
   return Quantization::per_channel(scales, stored->axis(), zero_points);
 }
-
-}  // namespace
 
 Model::Model(std::shared_ptr<const Buffer> bytes) : bytes_(std::move(bytes)) {
   const auto* data = reinterpret_cast<const std::uint8_t*>(bytes_->data());

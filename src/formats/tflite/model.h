@@ -34,6 +34,9 @@ TensorType type_of(const file::Tensor& tensor);
 /// The tensor's shape, with the sizes that may vary unknown.
 Shape open_shape_of(const file::Tensor& tensor);
 
+/// The quantization that a tensor of this type would have.
+Quantization quantization_of(const file::Tensor& tensor, DataType type);
+
 std::string name_of(const file::Tensor& tensor);
 
 }  // namespace gannet::tflite

@@ -1,86 +1,57 @@
 #include "formats/tflite/reader.h"
 
 #include <algorithm>
-#include <set>
 
-#include "formats/tflite/converters.h"
+#include "formats/tflite/scope.h"
 
 namespace gannet::tflite {
 namespace {
 
-/// What kind of operator an entry of the file is.
-struct Kind {
-  Kind(const Model& model, const file::Operator& source) {
-    const file::OperatorCode& code = entry_of(model.root().operator_codes(), source.code(), "operator code");
-    // Codes under 127 are in the old, one-byte field too, and in old files only there.
-    builtin = std::max(code.builtin(), static_cast<Builtin>(code.small_builtin()));
-    if (builtin == Builtin::CUSTOM) custom_name = flatbuffers::GetString(code.custom_name());
-  }
-
-  std::string name() const {
-    if (builtin == Builtin::CUSTOM) return fmt::format("custom operator '{}'", custom_name);
-    const std::string known = EnumNameBuiltin(builtin);
-    return known.empty() ? fmt::format("builtin operator {}", static_cast<int>(builtin)) : known;
-  }
-
-  const Converter* converter() const {
-    for (const auto family :
-         {layer_converters(), math_converters(), movement_converters(), detection_converters()}) {
-      for (const Converter& candidate : family) {
-        if (candidate.builtin == builtin && candidate.custom_name == custom_name) return &candidate;
-      }
-    }
-    return nullptr;
-  }
-
-  Builtin builtin;
-  std::string custom_name;
-};
-
-void require_supported(const Model& model) {
-  std::set<std::string> missing;
-  for (const file::Subgraph* subgraph : *model.root().subgraphs()) {
-    if (subgraph->operators() == nullptr) continue;
-    for (const file::Operator* source : *subgraph->operators()) {
-      if (const Kind kind{model, *source}; kind.converter() == nullptr) missing.insert(kind.name());
-    }
-  }
-  require(missing.empty(), "unsupported operators: {}", fmt::join(missing, ", "));
+/// TFLite resets a variable tensor to its zero point if it is int8, and to stored zeros otherwise.
+Tensor reset_value(const TensorType& type) {
+  if (type.data_type != DataType::Int8) return Tensor::zeros(type);
+  return Tensor::of(type.shape,
+                    std::vector(type.shape.count(), static_cast<std::int8_t>(type.quantization.zero_point())),
+                    type.quantization);
 }
 
-void translate_operators(const Model& model, const file::Subgraph& subgraph, Scope& scope) {
-  for (int number = 0; number < static_cast<int>(length_of(subgraph.operators())); ++number) {
-    const file::Operator& source = entry_of(subgraph.operators(), number, "operator");
-    const Kind kind{model, source};
-    try {
-      scope.network().number_nodes_as(number);
-      kind.converter()->convert(Translation{scope, source});
-    } catch (const Error& cause) {
-      // An error from the network names its node already.
-      if (std::string_view{cause.what()}.starts_with("node ")) throw;
-      throw cause.within(fmt::format("node {} ({})", number, kind.name()));
+/// Makes a state variable of each variable tensor, in any subgraph, that is not an input.
+void declare_variable_tensors(Scope& main) {
+  const bool has_open_sizes = main.has_open_sizes();
+  for (Index subgraph = 0; subgraph < static_cast<Index>(length_of(main.model().root().subgraphs()));
+       ++subgraph) {
+    const Scope scope{main.model(), subgraph, main.network()};
+    const std::vector<Index> inputs = scope.inputs();
+    for (Index index = 0; index < scope.tensor_count(); ++index) {
+      const file::Tensor& tensor = scope.tensor(index);
+      if (!tensor.is_variable() || std::ranges::count(inputs, index) != 0) continue;
+      // Converters fix the batch of a state at 1 when they leave the input's open.
+      Shape shape = open_shape_of(tensor);
+      if (has_open_sizes && shape.rank() == 2 && shape[0] == 1) shape[0] = unknown;
+      main.states[scope.variable_name(index)] =
+          main.network().state(name_of(tensor), reset_value(type_of(tensor)), shape);
     }
   }
+  main.variables = main.states;
 }
 
 }  // namespace
 
 Network read(std::shared_ptr<const Buffer> bytes) {
   const Model model{std::move(bytes)};
-  const file::Subgraph& subgraph = entry_of(model.root().subgraphs(), 0, "subgraph");
-  require_supported(model);
   Network network;
-  Scope scope{model, subgraph, network};
-  for (const Index index : numbers_of<Index>(subgraph.inputs())) {
-    const file::Tensor& tensor = scope.tensor(index);
+  Scope main{model, 0, network};
+  require_supported(model);
+  for (const Index index : main.inputs()) {
+    const file::Tensor& tensor = main.tensor(index);
     TensorType type = type_of(tensor);
     type.shape = open_shape_of(tensor);
-    scope.bind(index, network.input(name_of(tensor), type));
+    main.bind(index, network.input(name_of(tensor), type));
   }
-  translate_operators(model, subgraph, scope);
-  for (const Index index : numbers_of<Index>(subgraph.outputs())) {
-    network.output(name_of(scope.tensor(index)), scope.value(index));
-  }
+  declare_variable_tensors(main);
+  main.translate_operators();
+  for (const Index index : main.outputs()) network.output(name_of(main.tensor(index)), main.value(index));
+  for (const auto& [name, state] : main.states) network.update(state, main.variables.at(name));
   return network;
 }
 

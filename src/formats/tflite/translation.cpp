@@ -2,26 +2,6 @@
 
 namespace gannet::tflite {
 
-Scope::Scope(const Model& model, const file::Subgraph& subgraph, Network& network)
-    : model_(model), subgraph_(subgraph), network_(network), values_(length_of(subgraph.tensors())) {}
-
-Value Scope::value(Index index) {
-  const file::Tensor& stored = tensor(index);
-  if (values_[index]) return values_[index];
-  try {
-    const std::optional<Tensor> constant = model_.constant(stored);
-    if (!constant) fail("it has no elements, and no earlier operator writes it");
-    return values_[index] = network_.constant(*constant, name_of(stored));
-  } catch (const Error& cause) {
-    throw cause.within(fmt::format("tensor {} '{}'", index, name_of(stored)));
-  }
-}
-
-void Scope::bind(Index index, Value value) {
-  tensor(index);
-  values_[index] = value;
-}
-
 Translation::Translation(Scope& scope, const file::Operator& source)
     : scope_(scope),
       source_(source),

@@ -4,31 +4,9 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/tflite/lists.h"
-#include "formats/tflite/model.h"
-#include "gannet/network.h"
+#include "formats/tflite/scope.h"
 
 namespace gannet::tflite {
-
-/// The values that stand for the tensors of one subgraph.
-class Scope {
- public:
-  Scope(const Model& model, const file::Subgraph& subgraph, Network& network);
-
-  Network& network() const { return network_; }
-
-  const file::Tensor& tensor(Index index) const { return entry_of(subgraph_.tensors(), index, "tensor"); }
-
-  /// What was last bound to the tensor, or else its constant.
-  Value value(Index index);
-  void bind(Index index, Value value);
-
- private:
-  const Model& model_;
-  const file::Subgraph& subgraph_;
-  Network& network_;
-  std::vector<Value> values_;
-};
 
 /// One operator of the file, as a converter sees it.
 class Translation {
@@ -36,6 +14,17 @@ class Translation {
   Translation(Scope& scope, const file::Operator& source);
 
   Network& network() const { return scope_.network(); }
+
+  Scope& scope() const { return scope_; }
+
+  /// The numbers of the operator's tensors, with -1 for an omitted one.
+  const std::vector<Index>& input_tensors() const { return inputs_; }
+
+  const std::vector<Index>& output_tensors() const { return outputs_; }
+
+  std::vector<Index> intermediate_tensors() const { return numbers_of<Index>(source_.intermediates()); }
+
+  const std::string& name() const { return name_; }
 
   /// Absent if the operator omits it.
   Value input(std::size_t index) const;

@@ -93,6 +93,32 @@ def test_binary(draws, op, dtype):
         assert_matches_oracle(model, a, b)
 
 
+@pytest.mark.parametrize("dtype", [*TYPES, "int32", "int64"])
+@pytest.mark.parametrize("op", ["EQUAL", "NOT_EQUAL", "LESS", "LESS_EQUAL", "GREATER", "GREATER_EQUAL"])
+def test_comparison(draws, op, dtype):
+    for draw in draws:
+        model, shapes = Model(), broadcast_shapes(draw)
+        model.op(
+            op,
+            [model.input(dtype, shape, draw.quantization(dtype)) for shape in shapes],
+            [model.output("bool")],
+        )
+        assert_matches_oracle(model, *(draw.array(dtype, shape, 3).round() for shape in shapes))
+
+
+def test_logic():
+    model = Model()
+    a, b = model.input("bool", (2, 1)), model.input("bool", (2,))
+    for op, inputs in (
+        ("LOGICAL_AND", [a, b]),
+        ("LOGICAL_OR", [a, b]),
+        ("EQUAL", [a, b]),
+        ("LOGICAL_NOT", [a]),
+    ):
+        model.op(op, inputs, [model.output("bool")])
+    assert_matches_oracle(model, np.array([[False], [True]]), np.array([False, True]))
+
+
 @pytest.mark.parametrize("dtype", BYTES)
 @pytest.mark.parametrize("op", ["ADD", "SUB", "MUL"])
 def test_every_pair_of_bytes(draws, op, dtype):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from oracle import BUILTIN, assert_matches_oracle
-from tflite_builder import Model
+from tflite_builder import Model, type_code
 
 pytestmark = pytest.mark.parametrize("dtype", ["float32", "int8", "uint8", "int32", "int64"])
 
@@ -130,6 +130,55 @@ def test_gather_nd(draws, dtype):
             [draw.random.integers(0, size, (2, 3)) for size in shape[: draw.integer(1, 3)]], -1
         )
         check_single(draw, dtype, shape, "GATHER_ND", with_ints(indices))
+
+
+def test_gather(draws, dtype):
+    for draw in draws:
+        shape, axis = draw.shape(3), draw.integer(0, 2)
+        paired = draw.integer(0, axis)
+        indices = draw.random.integers(0, shape[axis], (*shape[:paired], *draw.shape(draw.integer(0, 2))))
+        check_single(
+            draw, dtype, shape, "GATHER", with_ints(indices), "GatherOptions", axis=axis, batchDims=paired
+        )
+
+
+def test_slice_reverse_and_repeat(draws, dtype):
+    for draw in draws:
+        shape = draw.shape(3)
+        starts = [draw.integer(0, size - 1) for size in shape]
+        sizes = [
+            draw.choice(-1, draw.integer(1, size - start)) for size, start in zip(shape, starts, strict=True)
+        ]
+        check_single(draw, dtype, shape, "SLICE", with_ints(starts, sizes))
+        check_single(draw, dtype, shape, "REVERSE_V2", with_ints(draw.choice([0], [-1], [1, 2])))
+        check_single(draw, dtype, shape, "TILE", with_ints(draw.shape(3, 3)))
+        check_single(draw, dtype, (shape[1], 1), "BROADCAST_TO", with_ints(shape), version=2)
+
+
+def test_select_paste_and_fill(draws, dtype):
+    """The reference set lacks some of these, so the built-in kernels are the oracle."""
+    for draw in draws:
+        model, shape = Model(), (*draw.shape(2), draw.integer(2, 6))
+        x, y = model.input(dtype, (None, *shape[1:])), model.constant(draw.array(dtype, shape))
+        model.op(
+            "SELECT",
+            [model.constant(draw.array("bool", draw.choice(shape, shape[:1]))), x, y],
+            [model.output(dtype)],
+        )
+        model.op("SELECT_V2", [model.constant(draw.array("bool", shape[2:])), x, y], [model.output(dtype)])
+        sizes = model.output("int32")
+        model.op("SHAPE", [x], [sizes], "ShapeOptions", outType=type_code("int32"))
+        if dtype != "uint8":
+            block = model.constant(draw.array(dtype, [draw.integer(1, size) for size in shape]))
+            model.op(
+                "DYNAMIC_UPDATE_SLICE",
+                [x, block, model.ints(draw.array("int32", 3, 6))],
+                [model.output(dtype)],
+            )
+            model.op("FILL", [sizes, model.constant(draw.array(dtype, ()))], [model.output(dtype)])
+        if dtype not in ("int8", "uint8"):
+            model.op("ZEROS_LIKE", [x], [model.output(dtype)])
+        assert_matches_oracle(model, draw.array(dtype, shape), kernels=BUILTIN)
 
 
 def test_depth_to_space(draws, dtype):

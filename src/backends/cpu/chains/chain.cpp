@@ -71,7 +71,8 @@ std::vector<Batch> plan_batches(const Chain& chain, const PlanContext& context) 
   return {Batch{Schedule{chain, geometries}, image[0], context.threads()}};
 }
 
-/// Moves each entry of a hybrid layer's input to its int8 grid. The rest of the layer is then plain float.
+/// Moves each image of a hybrid convolution's input to its int8 grid. The rest of the layer is then plain
+/// float.
 void round_to_grids(const Layer& layer, const float* input, float* rounded, Index count, Index entry_size) {
   for (Index first = 0; first < count; first += entry_size) {
     const std::span<const float> entry(input + first, entry_size);
@@ -85,8 +86,7 @@ Task chain_task(const std::shared_ptr<const Chain>& chain, const PlanContext& co
   const Layer& head = chain->layers[0];
   const Shape& shape = context.type(head.node->inputs[0]).shape;
   const Index rounded_count = head.is_hybrid() ? shape.count() : 0;
-  const Index entry_size =
-      std::holds_alternative<Conv>(head.node->op) ? shape.count(1, shape.rank()) : head.inputs;
+  const Index entry_size = head.is_hybrid() ? shape.count(1, shape.rank()) : 0;
   std::vector<Batch> batches = plan_batches(*chain, context);
   Index ring_bytes = 0;
   for (const Batch& batch : batches) ring_bytes = std::max(ring_bytes, batch.scratch_bytes());

@@ -1,6 +1,7 @@
 #include <limits>
 
 #include "backends/cpu/chains/chain.h"
+#include "backends/cpu/matrices/few_rows.h"
 #include "graph/uses.h"
 
 namespace gannet::cpu {
@@ -11,7 +12,7 @@ constexpr int most_depthwise_layers = 1;
 
 bool can_follow(const Layer& previous, const Layer& next) {
   const auto is_plain_conv = [](const Layer& layer) {
-    return std::holds_alternative<Conv>(layer.node->op) && !layer.is_hybrid();
+    return std::holds_alternative<Conv>(layer.node->op) && !layer.is_hybrid() && !has_few_rows(layer);
   };
   return is_plain_conv(previous) && is_plain_conv(next) && (next.is_pointwise() || next.is_depthwise());
 }

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "core/type_switch.h"
+#include "backends/cpu/weights.h"
 
 namespace gannet::cpu {
 namespace {
@@ -96,12 +96,7 @@ void Layer::read_weights(Index channel, std::span<float> real) const {
 }
 
 void Layer::read_weights(Index channel, std::span<std::int16_t> centered) const {
-  const std::int32_t zero_point = weights->type().quantization.zero_point(channel);
-  with_type(ByteTypes{}, weights->type().data_type, [&]<class T>() {
-    const T* stored = reinterpret_cast<const T*>(weights->data()) + channel * weights_per_channel();
-    std::transform(stored, stored + centered.size(), centered.begin(),
-                   [zero_point](T w) { return static_cast<std::int16_t>(w - zero_point); });
-  });
+  read_centered(*weights, channel, centered);
 }
 
 }  // namespace gannet::cpu

@@ -25,7 +25,7 @@ class PackedDense final : public PackedLayer {
     std::vector<std::pair<std::size_t, std::size_t>> starts;
     for (Index first = 0; first < blocks; first += panels_.back().blocks) {
       starts.emplace_back(weights_.size(), runs_.size());
-      const Index count = panel_blocks(layer, blocks - first);
+      const Index count = next_panel_blocks(layer, blocks - first);
       layer.is_quantized() ? pack_panel<std::int16_t>(layer, first, count)
                            : pack_panel<float>(layer, first, count);
       const auto run_count = static_cast<Index>(runs_.size() - starts.back().second);
@@ -49,7 +49,7 @@ class PackedDense final : public PackedLayer {
     return layer.outputs / (layer.inputs / layer.inputs_per_group);
   }
 
-  Index panel_blocks(const Layer& layer, Index left) const {
+  Index next_panel_blocks(const Layer& layer, Index left) const {
     Index widest = target_.kernels.tile_blocks;
     // A panel reads the inputs of every group that it touches.
     if (layer.inputs_per_group != layer.inputs) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "backends/cpu/chains/requantization.h"
+#include "backends/cpu/weights.h"
 
 namespace gannet::cpu {
 
@@ -19,17 +20,7 @@ bool append_weights(const Target& target, std::span<Weight> weights, Buffer& pac
   const std::size_t start = packed.size();
   packed.resize(start + weights.size() * target.element_bytes());
   if constexpr (std::is_same_v<Weight, std::int16_t>) {
-    if (target.pack == 4) {
-      std::byte* narrowed = &packed[start];
-      int remainders = 0;
-      for (std::int16_t& weight : weights) {
-        const std::int16_t part = std::clamp<std::int16_t>(weight, -128, 127);
-        *narrowed++ = static_cast<std::byte>(part);
-        weight = static_cast<std::int16_t>(weight - part);
-        remainders |= weight;
-      }
-      return remainders != 0;
-    }
+    if (target.pack == 4) return take_bytes(weights, reinterpret_cast<std::int8_t*>(&packed[start]));
   }
   std::memcpy(&packed[start], weights.data(), weights.size_bytes());
   return false;

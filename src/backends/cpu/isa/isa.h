@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backends/cpu/kernels/layer_jobs.h"
+#include "backends/cpu/kernels/matrix_jobs.h"
 #include "backends/cpu/kernels/tensor_jobs.h"
 
 namespace gannet::cpu {
@@ -13,6 +14,7 @@ struct Isa {
   LayerKernels real_layers;
   LayerKernels integer_layers;
   TensorKernels tensors;
+  MatrixKernels matrices;
 };
 
 }  // namespace gannet::cpu

@@ -103,12 +103,9 @@ void quantize(const Affine& affine, const float* in, std::byte* out, Index count
   const F32 scale = hn::Set(f32, affine.scale);
   const I32 zero_point = hn::Set(i32, affine.bytes.zero_point);
   const auto flip = hn::Set(quarter_u8, affine.bytes.flip);
-  // Truncating after adding the float just below one half rounds ties away from zero.
-  const F32 almost_half = hn::Set(f32, 0x1.fffffep-2F);
   map(f32, in, out, count, [=](F32 x) {
     const F32 steps = RealClamp{-256, 256}(hn::IfThenZeroElse(hn::IsNaN(x), x / scale));
-    const I32 rounded = hn::ConvertTo(i32, steps + hn::CopySignToAbs(almost_half, steps));
-    return hn::DemoteTo(quarter_u8, rounded + zero_point) ^ flip;
+    return hn::DemoteTo(quarter_u8, round_away(steps) + zero_point) ^ flip;
   });
 }
 

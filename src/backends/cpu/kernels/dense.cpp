@@ -1,6 +1,7 @@
 // Every convolution that is not depthwise, and every fully connected layer, in float and in integers.
 // A tile keeps the sums of a few pixels and a few blocks in registers while it walks a panel's weights.
 #include "backends/cpu/kernels/kernels.h"
+#include "backends/cpu/kernels/tile.h"
 
 namespace gannet::cpu::GANNET_TARGET {
 namespace {
@@ -20,11 +21,8 @@ HWY_NOINLINE void tiles(const DenseLayer& layer, const Panel& panel, const std::
 
   for (Index position = group * group_step; count > 0; --count) {
     typename Sums::Vector sums[Pixels][Blocks];
-    GANNET_UNROLL for (int pixel = 0; pixel < Pixels; ++pixel) {
-      GANNET_UNROLL for (int block = 0; block < Blocks; ++block) {
-        sums[pixel][block] = Sums::start(constants + block * block_constant_bytes);
-      }
-    }
+    start_tile(
+        sums, [&](int block) GANNET_INLINE { return Sums::start(constants + block * block_constant_bytes); });
     const std::byte* weights = panel.weights;
     const Run* run = panel.runs;
     const Run* const last_run = run + panel.run_count;
@@ -32,16 +30,11 @@ HWY_NOINLINE void tiles(const DenseLayer& layer, const Panel& panel, const std::
       const std::byte* input = rows[run->row] + position + run->offset;
       const std::byte* const last_weights = weights + run->words * (Blocks * vector_bytes);
       do {
-        I32 vectors[Blocks];
-        GANNET_UNROLL for (int block = 0; block < Blocks; ++block) {
-          vectors[block] = load(i32, weights + block * vector_bytes);
-        }
-        GANNET_UNROLL for (int pixel = 0; pixel < Pixels; ++pixel) {
-          const I32 word = broadcast_word(input + pixel / pack * group_step + pixel % pack * pixel_step);
-          GANNET_UNROLL for (int block = 0; block < Blocks; ++block) {
-            sums[pixel][block] = Sums::add(sums[pixel][block], word, vectors[block]);
-          }
-        }
+        add_products<Sums>(
+            sums,
+            [&](int pixel)
+                GANNET_INLINE { return input + pixel / pack * group_step + pixel % pack * pixel_step; },
+            [&](int block) GANNET_INLINE { return load(i32, weights + block * vector_bytes); });
         input += word_step;
         weights += Blocks * vector_bytes;
       } while (weights != last_weights);

@@ -1,4 +1,4 @@
-// The entry points of one build of the kernels. `LayerKernels` and `TensorKernels` describe them.
+// The entry points of one build of the kernels. The tables in `Isa` describe them.
 #pragma once
 
 #include "backends/cpu/kernels/sums.h"
@@ -38,5 +38,18 @@ void byte_pool(const PoolRow& row);
 void real_resize(const ResizeRow<float>& row);
 void uint8_resize(const ResizeRow<float>& row);
 void int8_resize(const ResizeRow<std::int32_t>& row);
+
+template <class Sums>
+void product(const Product& shared);
+DynamicQuantization::Range range_of(const float* values, Index count);
+void quantize_row(float inverse_scale, std::int32_t zero_point, const float* in, std::byte* out, Index count);
+void scale_sums(const HybridSums& shared, std::byte* sums, Index count);
+void round_sums(const ChannelScalings& channels, const ByteResult& result, const std::byte* sums,
+                std::byte* out, Index count);
+
+void integer_lstm(const IntegerCell& cell, const CellStep& step);
+void real_lstm(const RealCell& job, const CellStep& step);
+void squash_sum(Squash kind, const float* a, const float* b, float* out, Index count);
+void blend(const float* keep, const float* other, float* state, Index count);
 
 }  // namespace gannet::cpu::GANNET_TARGET

@@ -41,7 +41,7 @@ void real_binary(const Binary& op, const Pairs& pairs) {
       return apply([](F32 a, F32 b) { return hn::IfThenElse(hn::IsNaN(a), a, at_most(a, b)); });
     case Binary::Kind::Prelu:
       return apply([](F32 a, F32 b) { return hn::IfThenElse(a < hn::Zero(f32), a * b, a); });
-    case Binary::Kind::FloorDiv: return;  // Refused by the backend.
+    default: return;  // Refused by the backend.
   }
 }
 

@@ -18,6 +18,8 @@ struct RealSums {
 
   static HWY_INLINE F32 start(const std::byte* constants) { return load(f32, constants); }
 
+  static HWY_INLINE F32 total(F32 sums) { return sums; }
+
   static HWY_INLINE F32 add(F32 sums, I32 inputs, I32 weights) {
     return hn::MulAdd(hn::BitCast(f32, inputs), hn::BitCast(f32, weights), sums);
   }
@@ -28,6 +30,8 @@ struct IntegerSums {
   static constexpr int pack = integer_pack;
 
   static HWY_INLINE Totals start(const std::byte* constants) { return to_totals(load(i32, constants)); }
+
+  static HWY_INLINE I32 total(Totals sums) { return from_totals(sums); }
 
   static HWY_INLINE Totals add(Totals sums, I32 inputs, I32 weights) { return dot(sums, inputs, weights); }
 };

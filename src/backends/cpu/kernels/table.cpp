@@ -40,6 +40,19 @@ extern constinit const Isa isa{
             .uint8_resize = uint8_resize,
             .int8_resize = int8_resize,
         },
+    .matrices =
+        {
+            .real_product = product<RealSums>,
+            .integer_product = product<IntegerSums>,
+            .range_of = range_of,
+            .quantize_row = quantize_row,
+            .scale_sums = scale_sums,
+            .round_sums = round_sums,
+            .integer_lstm = integer_lstm,
+            .real_lstm = real_lstm,
+            .squash_sum = squash_sum,
+            .blend = blend,
+        },
 };
 
 }  // namespace gannet::cpu::GANNET_TARGET

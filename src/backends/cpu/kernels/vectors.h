@@ -61,6 +61,9 @@ HWY_INLINE void store_until(V vector, void* to, const void* end) {
 /// One byte for each word of a vector.
 inline constexpr hn::Rebind<std::uint8_t, hn::ScalableTag<std::int32_t>> quarter_u8;
 
+/// One int16 for each word of a vector.
+inline constexpr hn::Rebind<std::int16_t, hn::ScalableTag<std::int32_t>> half_i16;
+
 HWY_INLINE I32 broadcast_word(const std::byte* from) {
   std::int32_t word = 0;
   std::memcpy(&word, from, sizeof word);
@@ -83,6 +86,11 @@ struct RealClamp {
 
   F32 min, max;
 };
+
+/// The nearest integer, with ties away from zero: it truncates after adding the float just below one half.
+HWY_INLINE I32 round_away(F32 value) {
+  return hn::ConvertTo(i32, value + hn::CopySignToAbs(hn::Set(f32, 0x1.fffffep-2F), value));
+}
 
 /// `Multiplier`, with one for each lane.
 class Multipliers {
@@ -124,6 +132,25 @@ class BytePacker {
  private:
   I16 zero_point_;
   U8 min_, max_;
+};
+
+/// Adds a zero point to one vector, and clamps it to stored bytes.
+class ByteNarrower {
+ public:
+  HWY_INLINE explicit ByteNarrower(const ByteResult& result)
+      : min_(hn::Set(i32, result.min - result.zero_point)),
+        max_(hn::Set(i32, result.max - result.zero_point)),
+        zero_point_(hn::Set(i32, result.zero_point)),
+        flip_(result.flip) {}
+
+  HWY_INLINE auto operator()(I32 centered) const {
+    return hn::DemoteTo(quarter_u8, hn::Min(hn::Max(centered, min_), max_) + zero_point_) ^
+           hn::Set(quarter_u8, flip_);
+  }
+
+ private:
+  I32 min_, max_, zero_point_;
+  std::uint8_t flip_;
 };
 
 /// Byte `index` of each word. Working on the four planes of a vector widens bytes with no shuffle.

@@ -1,0 +1,102 @@
+#include "backends/common/movement.h"
+#include "core/type_switch.h"
+#include "ops/rules.h"
+
+namespace gannet {
+
+Task movement_task(const Gather& op, const Operands& in, const ResultTypes& /*out*/) {
+  const Shape& data = in[0].shape;
+  const Shape& indices = in[1].shape;
+  const int axis = normalize_axis(op.axis, data.rank());
+  const int paired = op.batch_axes < 0 ? op.batch_axes + indices.rank() : op.batch_axes;
+  const Index rows = data.count(0, axis);
+  const Index rows_per_batch = data.count(paired, axis);
+  const Index picks = indices.count(paired, indices.rank());
+  const Index bytes = data.count(axis + 1, data.rank()) * static_cast<Index>(size_of(in[0].data_type));
+  return with_type(IndexTypes{}, in[1].data_type, [&]<class T>() -> Task {
+    return {[=, size = data[axis]](const Call& call) {
+      std::byte* to = call.outputs[0];
+      for (Index row = 0; row < rows; ++row) {
+        for (const T index : std::span<const T>(call.in<T>(1) + row / rows_per_batch * picks, picks)) {
+          require(index >= 0 && index < size, "index {} is outside an axis of size {}", index, size);
+          to = std::copy_n(call.inputs[0] + (row * size + index) * bytes, bytes, to);
+        }
+      }
+    }};
+  });
+}
+
+Task movement_task(const Crop& /*op*/, const Operands& in, const ResultTypes& out) {
+  StridedCopy::Side from{dense_strides(in[0].shape)};
+  const std::vector<Index> start = in.integers(1);
+  for (std::size_t axis = 0; axis < start.size(); ++axis) from.offset += start[axis] * from.strides[axis];
+  return gather_task(out[0].shape, out[0].data_type, from);
+}
+
+Task movement_task(const Paste& /*op*/, const Operands& in, const ResultTypes& /*out*/) {
+  const Shape shape = in[0].shape;
+  const Shape block = in[1].shape;
+  const Strides strides = dense_strides(shape);
+  const auto size = static_cast<Index>(size_of(in[0].data_type));
+  const StridedCopy copy{block, size_of(in[0].data_type), {dense_strides(block)}, {strides}};
+  return with_type(IndexTypes{}, in[2].data_type, [&]<class T>() -> Task {
+    return {[=, bytes = in[0].bytes()](const Call& call) {
+      Index offset = 0;
+      for (int axis = 0; axis < shape.rank(); ++axis) {
+        offset += std::clamp<Index>(call.in<T>(2)[axis], 0, shape[axis] - block[axis]) * strides[axis];
+      }
+      std::copy_n(call.inputs[0], bytes, call.outputs[0]);
+      copy(call.inputs[1], call.outputs[0] + offset * size);
+    }};
+  });
+}
+
+Task movement_task(const Reverse& /*op*/, const Operands& in, const ResultTypes& /*out*/) {
+  const Shape& shape = in[0].shape;
+  StridedCopy::Side from{dense_strides(shape)};
+  for (const Index listed : in.integers(1)) {
+    const int axis = normalize_axis(listed, shape.rank());
+    if (from.strides[axis] < 0) continue;
+    from.offset += (shape[axis] - 1) * from.strides[axis];
+    from.strides[axis] *= -1;
+  }
+  return gather_task(shape, in[0].data_type, from);
+}
+
+Task movement_task(const Broadcast& /*op*/, const Operands& in, const ResultTypes& out) {
+  return gather_task(out[0].shape, out[0].data_type, {broadcast_strides(in[0].shape, out[0].shape.rank())});
+}
+
+Task movement_task(const Tile& /*op*/, const Operands& in, const ResultTypes& out) {
+  const Shape& shape = in[0].shape;
+  const Strides strides = dense_strides(out[0].shape);
+  Strides jumps{};
+  for (int axis = 0; axis < shape.rank(); ++axis) jumps[axis] = shape[axis] * strides[axis];
+  const auto size = size_of(in[0].data_type);
+  return {[size, copy = StridedCopy{shape, size, {dense_strides(shape)}, {strides}},
+           tiles = Walk<1>{Shape{in.integers(1)}, {jumps}}](const Call& call) {
+    tiles.for_each([&](const auto& at) { copy(call.inputs[0], call.outputs[0] + at[0] * size); });
+  }};
+}
+
+Task movement_task(const Select& /*op*/, const Operands& in, const ResultTypes& out) {
+  const Shape& shape = out[0].shape;
+  const auto strides = [&](std::size_t input) { return broadcast_strides(in[input].shape, shape.rank()); };
+  const Walk<4> walk{shape, {strides(0), strides(1), strides(2), dense_strides(shape)}};
+  return with_type(AllTypes{}, out[0].data_type, [&]<class T>() -> Task {
+    return {[walk](const Call& call) {
+      walk.for_each([flags = call.inputs[0], yes = call.in<T>(1), no = call.in<T>(2),
+                     to = call.out<T>()](const auto& at) {
+        to[at[3]] = flags[at[0]] != std::byte{0} ? yes[at[1]] : no[at[2]];
+      });
+    }};
+  });
+}
+
+Task movement_task(const ShapeOf& op, const Operands& in, const ResultTypes& /*out*/) {
+  return with_type(IndexTypes{}, op.index_type, [&]<class T>() -> Task {
+    return {[shape = in[0].shape](const Call& call) { std::ranges::copy(shape, call.out<T>()); }};
+  });
+}
+
+}  // namespace gannet

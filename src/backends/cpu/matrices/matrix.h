@@ -1,0 +1,99 @@
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "backends/cpu/lowering.h"
+
+namespace gannet::cpu {
+
+/// Rows of a constant matrix, with their entries of an optional bias.
+struct MatrixPart {
+  const Tensor* weights;
+  const Tensor* bias = nullptr;
+  Index first_row = 0;
+  /// By default, all of them.
+  Index rows = weights->type().shape[0];
+};
+
+/// Packed weights for products with a few rows at a time, in float, hybrid or integer arithmetic.
+/// The results are floats, or int32 sums. Each part's start on a whole vector.
+class Matrix {
+ public:
+  /// The parts have equally many rows, and one element type.
+  Matrix(const Isa& isa, const TensorType& input, const std::vector<MatrixPart>& parts,
+         bool asymmetric_inputs);
+
+  /// Results from the start of one part to the next.
+  Index stride() const { return stride_; }
+
+  /// The size of one row of results.
+  Index result_bytes() const { return panels_ * panel_blocks * isa_.lanes * word_bytes; }
+
+  /// The size of one staged row.
+  Index staged_bytes() const { return staged_bytes_; }
+
+  /// Puts a row of the input in the form that `multiply` reads.
+  void stage(const void* row, std::byte* staged) const;
+
+  /// Alternating `backwards` between products finds part of a large matrix still in cache.
+  void multiply(const std::byte* staged, Index count, std::byte* results, ThreadPool& threads,
+                bool backwards = false) const;
+
+ private:
+  /// Follows the words of a staged hybrid row.
+  struct Grid {
+    float scale;
+    std::int32_t zero;
+  };
+
+  template <class Weight>
+  void put_row(Index channel, Index first_word, const std::vector<Weight>& row);
+  void pack_real(const MatrixPart& part, Index first_channel);
+  void pack_integer(const MatrixPart& part, Index first_channel);
+
+  const Isa& isa_;
+  bool is_hybrid_, asymmetric_inputs_;
+  const LayerKernels& kernels_;
+  RowFormat format_;
+  Index stride_, panels_;
+  /// The words of one row of the input. Weights that do not fit a signed byte take more passes over them.
+  Index words_, passes_ = 1;
+  Index staged_bytes_;
+  Buffer weights_, biases_;
+  std::vector<std::int32_t> weight_totals_;
+  std::vector<float> channel_scales_, real_biases_;
+};
+
+/// From int32 sums to 8-bit results, channel by channel.
+class ChannelRounder {
+ public:
+  ChannelRounder(const Isa& isa, const std::vector<Rescale>& rescales, const TensorType& result);
+
+  void operator()(const std::byte* sums, std::byte* out) const {
+    isa_.matrices.round_sums({mantissas_.data(), left_shifts_.data(), right_shifts_.data()}, result_, sums,
+                             out, count_);
+  }
+
+ private:
+  const Isa& isa_;
+  Index count_;
+  std::vector<std::int32_t> mantissas_, left_shifts_, right_shifts_;
+  ByteResult result_;
+};
+
+/// Divides a task's scratch memory.
+class ScratchLayout {
+ public:
+  /// The offset of a new region. Kernels may overrun each by a few vectors.
+  Index take(Index bytes) {
+    return std::exchange(bytes_, bytes_ + round_up(bytes, buffer_alignment) + 2 * buffer_alignment);
+  }
+
+  std::size_t bytes() const { return bytes_; }
+
+ private:
+  Index bytes_ = 0;
+};
+
+}  // namespace gannet::cpu

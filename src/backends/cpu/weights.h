@@ -1,0 +1,33 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+
+#include "core/type_switch.h"
+#include "gannet/tensor.h"
+
+namespace gannet::cpu {
+
+/// The 8-bit weights of one output channel, less their zero point.
+inline void read_centered(const Tensor& weights, Index channel, std::span<std::int16_t> centered) {
+  const std::int32_t zero_point = weights.type().quantization.zero_point(channel);
+  with_type(ByteTypes{}, weights.type().data_type, [&]<class T>() {
+    const T* stored = reinterpret_cast<const T*>(weights.data()) + channel * std::ssize(centered);
+    std::transform(stored, stored + centered.size(), centered.begin(),
+                   [zero_point](T w) { return static_cast<std::int16_t>(w - zero_point); });
+  });
+}
+
+/// Moves as much of each weight as fits into a signed byte. Returns whether any has a remainder.
+inline bool take_bytes(std::span<std::int16_t> weights, std::int8_t* bytes) {
+  int remainders = 0;
+  for (std::int16_t& weight : weights) {
+    const std::int16_t part = std::clamp<std::int16_t>(weight, -128, 127);
+    *bytes++ = static_cast<std::int8_t>(part);
+    weight = static_cast<std::int16_t>(weight - part);
+    remainders |= weight;
+  }
+  return remainders != 0;
+}
+
+}  // namespace gannet::cpu

@@ -1,0 +1,177 @@
+// Branches, loops and resource variables. Every variable is passed into and out of each subgraph as one more
+// value, which is how reads and writes keep their order.
+#include <utility>
+
+#include "formats/tflite/converters.h"
+#include "graph/infer.h"
+
+namespace gannet::tflite {
+namespace {
+
+const std::string& handle_of(const Scope& scope, Index tensor) {
+  const auto found = scope.handles.find(tensor);
+  require(found != scope.handles.end(), "tensor {} is not the handle of a variable", tensor);
+  return found->second;
+}
+
+/// A call of subgraphs by an If or While, whose arguments are its input tensors from `first` on.
+class SubgraphCall {
+ public:
+  SubgraphCall(const Translation& source, std::size_t first) : source_(source), outer_(source.scope()) {
+    require(source.input_tensors().size() >= first, "it has no condition");
+    arguments_.assign(source.input_tensors().data() + first,
+                      source.input_tensors().data() + source.input_tensors().size());
+    for (const Index tensor : arguments_) {
+      if (!outer_.handles.contains(tensor)) values.push_back(outer_.value(tensor));
+    }
+    for (const auto& [name, value] : outer_.variables) values.push_back(value);
+    for (const Value value : values) types.push_back(source.network().type(value));
+  }
+
+  /// Translates a subgraph for inputs of `types`.
+  Network translate(Index subgraph, bool returns_variables) try {
+    Network network;
+    Scope inner{outer_.model(), subgraph, network, &outer_};
+    const std::vector<Index> inputs = inner.inputs();
+    require(inputs.size() == arguments_.size(), "it takes {} inputs, but gets {}", inputs.size(),
+            arguments_.size());
+    auto type = types.begin();
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      if (outer_.handles.contains(arguments_[i])) {
+        inner.handles[inputs[i]] = outer_.handles.at(arguments_[i]);
+      } else {
+        inner.bind(inputs[i], network.input(name_of(inner.tensor(inputs[i])), *type++));
+      }
+    }
+    for (const auto& [name, value] : outer_.variables) inner.variables[name] = network.input(name, *type++);
+    inner.translate_operators();
+    returned_handles_.clear();
+    for (const Index tensor : inner.outputs()) {
+      returned_handles_.push_back(inner.handles.contains(tensor) ? inner.handles.at(tensor) : "");
+      if (returned_handles_.back().empty())
+        network.output(name_of(inner.tensor(tensor)), inner.value(tensor));
+    }
+    for (const auto& [name, value] : outer_.variables) {
+      if (returns_variables) network.output(name, inner.variables.at(name));
+    }
+    return network;
+
+  } catch (const Error& cause) {
+    throw cause.within(fmt::format("subgraph {}", subgraph));
+  }
+
+  /// Adds the node, whose results are the outputs of the subgraph that was translated last.
+  void emit(Op op, const std::vector<Value>& inputs) const {
+    require(returned_handles_.size() == source_.output_count(), "it has {} outputs, but its subgraph has {}",
+            source_.output_count(), returned_handles_.size());
+    const std::vector<Value> results = source_.network().add_node(std::move(op), inputs, {}, source_.name());
+    auto result = results.begin();
+    for (std::size_t i = 0; i < returned_handles_.size(); ++i) {
+      if (returned_handles_[i].empty()) {
+        source_.bind_output(i, *result++);
+      } else {
+        outer_.handles[source_.output_tensors()[i]] = returned_handles_[i];
+      }
+    }
+    for (auto& [name, value] : outer_.variables) value = *result++;
+  }
+
+  /// The arguments that exist at run time, and the types that the subgraphs take them as.
+  std::vector<Value> values;
+  std::vector<TensorType> types;
+
+ private:
+  const Translation& source_;
+  Scope& outer_;
+  std::vector<Index> arguments_;
+  /// By output: the variable that it is a handle of, or nothing.
+  std::vector<std::string> returned_handles_;
+};
+
+void convert_if(const Translation& source) {
+  const auto& options = source.options<file::IfOptions>();
+  SubgraphCall call{source, 1};
+  const If op{call.translate(options.then_subgraph(), true).as_subgraph(),
+              call.translate(options.else_subgraph(), true).as_subgraph()};
+  std::vector<Value> inputs{source.input(0)};
+  inputs.insert(inputs.end(), call.values.begin(), call.values.end());
+  call.emit(op, inputs);
+}
+
+/// Opens each size of `types` that the body does not keep. Returns whether there was any.
+bool open_changing_sizes(std::vector<TensorType>& types, const Network& body) {
+  const std::vector<Port>& outputs = body.graph().outputs;
+  require(outputs.size() == types.size(), "its body has {} outputs for {} inputs", outputs.size(),
+          types.size());
+  bool changed = false;
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    const Shape shape = common_shape(types[i].shape, body.type(outputs[i].value).shape);
+    changed |= std::exchange(types[i].shape, shape) != shape;
+  }
+  return changed;
+}
+
+void convert_while(const Translation& source) {
+  const auto& options = source.options<file::WhileOptions>();
+  SubgraphCall call{source, 0};
+  while (open_changing_sizes(call.types, call.translate(options.body_subgraph(), true))) {
+  }
+  const While op{call.translate(options.condition_subgraph(), false).as_subgraph(),
+                 call.translate(options.body_subgraph(), true).as_subgraph()};
+  call.emit(op, call.values);
+}
+
+/// Its assignments give state variables their initial values.
+void convert_call_once(const Translation& source) {
+  Scope& main = source.scope();
+  require(main.is_main(), "it is supported in the main subgraph only");
+  Network setup;
+  Scope once{main.model(), source.options<file::CallOnceOptions>().subgraph(), setup, &main};
+  once.translate_operators();
+  // A variable has no fixed shape in TFLite. The converter leaves sizes open in a model where one changes.
+  const bool may_change_size = main.has_open_sizes();
+  for (const auto& [name, value] : once.variables) {
+    const std::optional<Tensor>& initial = setup.graph()[value].constant;
+    if (!initial) fail("the initial value of variable '{}' is not a constant", name);
+    const Shape& shape = initial->type().shape;
+    main.variables[name] = main.states[name] = source.network().state(
+        name, *initial, may_change_size ? Shape{std::vector<Index>(shape.rank(), unknown)} : shape);
+  }
+}
+
+void convert_handle(const Translation& source) {
+  require(source.output_count() == 1, "it needs one output");
+  const auto& options = source.options<file::HandleOptions>();
+  const std::string container = flatbuffers::GetString(options.container());
+  const std::string name = flatbuffers::GetString(options.name());
+  source.scope().handles[source.output_tensors()[0]] =
+      container.empty() && !name.empty() ? name : container + "/" + name;
+}
+
+void convert_read(const Translation& source) {
+  require(!source.input_tensors().empty(), "it has no input");
+  const Variables& variables = source.scope().variables;
+  const std::string& name = handle_of(source.scope(), source.input_tensors()[0]);
+  require(variables.contains(name), "variable '{}' is read before it is given a value", name);
+  source.bind_output(0, variables.at(name));
+}
+
+void convert_assign(const Translation& source) {
+  require(static_cast<bool>(source.input(1)), "it has no value to assign");
+  source.scope().variables[handle_of(source.scope(), source.input_tensors()[0])] = source.input(1);
+}
+
+constexpr Converter converters[] = {
+    {Builtin::ASSIGN_VARIABLE, convert_assign},
+    {Builtin::CALL_ONCE, convert_call_once},
+    {Builtin::IF, convert_if},
+    {Builtin::READ_VARIABLE, convert_read},
+    {Builtin::VAR_HANDLE, convert_handle},
+    {Builtin::WHILE, convert_while},
+};
+
+}  // namespace
+
+std::span<const Converter> control_converters() { return converters; }
+
+}  // namespace gannet::tflite
