@@ -12,10 +12,10 @@ constexpr nb::dlpack::dtype dlpack_type(Code code, std::uint8_t bits) {
 }
 
 /// In the order of `DataType`.
-constexpr std::array dlpack_types{dlpack_type(Code::Float, 32), dlpack_type(Code::Float, 16),
-                                  dlpack_type(Code::Int, 8),    dlpack_type(Code::UInt, 8),
-                                  dlpack_type(Code::Int, 16),   dlpack_type(Code::Int, 32),
-                                  dlpack_type(Code::Int, 64),   dlpack_type(Code::Bool, 8)};
+constexpr std::array dlpack_types{
+    dlpack_type(Code::Float, 32), dlpack_type(Code::Float, 16), dlpack_type(Code::Int, 8),
+    dlpack_type(Code::UInt, 8),   dlpack_type(Code::Int, 16),   dlpack_type(Code::Int, 32),
+    dlpack_type(Code::Int, 64),   dlpack_type(Code::Bool, 8),   dlpack_type(Code::UInt, 16)};
 
 template <class Array>
 bool is_dense_and_aligned(const Array& array) {

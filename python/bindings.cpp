@@ -70,18 +70,20 @@ void bind_program(nb::module_& module) {
   nb::class_<Program>(module, "Program", "A compiled model. It never changes, so threads can share it.")
       .def_static(
           "from_file",
-          [](const std::filesystem::path& path, const Names& backends, bool optimize) {
-            return Program{read_model(path), {backends, optimize}};
+          [](const std::filesystem::path& path, const Names& backends, bool optimize,
+             const std::filesystem::path& cache) {
+            return Program{read_model(path), {backends, optimize, cache}};
           },
-          "path"_a, "backends"_a, "optimize"_a, nb::call_guard<nb::gil_scoped_release>())
+          "path"_a, "backends"_a, "optimize"_a, "cache"_a, nb::call_guard<nb::gil_scoped_release>())
       .def_static(
           "from_bytes",
-          [](const nb::bytes& model, const Names& backends, bool optimize) {
+          [](const nb::bytes& model, const Names& backends, bool optimize,
+             const std::filesystem::path& cache) {
             const std::span bytes{static_cast<const std::byte*>(model.data()), model.size()};
             const nb::gil_scoped_release unlocked;
-            return Program{read_model(bytes), {backends, optimize}};
+            return Program{read_model(bytes), {backends, optimize, cache}};
           },
-          "model"_a, "backends"_a, "optimize"_a)
+          "model"_a, "backends"_a, "optimize"_a, "cache"_a)
       .def_prop_ro("inputs", [](const Program& program) { return program.inputs(); })
       .def_prop_ro("outputs", [](const Program& program) { return program.outputs(); })
       .def_prop_ro(

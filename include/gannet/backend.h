@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "gannet/graph.h"
+#include "gannet/pack_cache.h"
 #include "gannet/run_limits.h"
 #include "gannet/thread_pool.h"
 
@@ -75,7 +76,8 @@ class Backend {
 
   /// Kernels for the nodes [first, last), none of which it refused, in the order to run them.
   /// `graph` outlives the kernels.
-  virtual std::vector<Kernel> compile(const Graph& graph, std::size_t first, std::size_t last) const = 0;
+  virtual std::vector<Kernel> compile(const Graph& graph, std::size_t first, std::size_t last,
+                                      PackCache& cache) const = 0;
 };
 
 using BackendFactory = std::function<std::unique_ptr<Backend>()>;

@@ -3,6 +3,7 @@
 #include <string>
 #include <variant>
 
+#include "gannet/ops/blocks.h"
 #include "gannet/ops/control.h"
 #include "gannet/ops/detection.h"
 #include "gannet/ops/elementwise.h"
@@ -11,17 +12,26 @@
 #include "gannet/ops/movement.h"
 #include "gannet/ops/recurrent.h"
 #include "gannet/ops/reductions.h"
+#include "gannet/ops/regions.h"
+#include "gannet/ops/search.h"
 
 namespace gannet {
 
-using Op = std::variant<ArgReduce, Binary, Broadcast, Cast, Clamp, Compare, Concat, Conv, Convert, Crop,
-                        DepthToSpace, DetectionPostProcess, ExpandDims, FullyConnected, Gather, GatherNd, Gru,
-                        If, Lookup, Lstm, Pad, Paste, Pool, Reduce, Reshape, Resize, Reverse, Rnn, Select,
-                        ShapeOf, Slice, Softmax, Split, Squeeze, Svdf, Tile, Transpose, Unary, While>;
+using Op = std::variant<ArgReduce, BatchToSpace, Binary, BoxProposals, BoxSuppression, BoxTransform,
+                        Broadcast, Cast, ChannelShuffle, Clamp, Compare, Concat, Conv, Convert, Crop,
+                        DepthToSpace, DetectionPostProcess, ExpandDims, Find, FullyConnected, Gather,
+                        GatherNd, Gru, HashProjection, HeatmapPeaks, If, L2Normalize, Lookup, Lstm, MatMul,
+                        Multinomial, Pad, Paste, Pool, Reduce, Reshape, Resize, ResponseNorm, Reverse, Rnn,
+                        RoiPool, Select, ShapeOf, Slice, Softmax, SpaceToBatch, SpaceToDepth, Split, Squeeze,
+                        Svdf, Tile, TopK, Transpose, TransposeConv, Unary, While>;
 
 /// The operator's name, or its kind where that says more: "Conv", "Add".
 std::string_view name_of(const Op& op);
 Signature signature_of(const Op& op);
 std::size_t result_count(const Op& op);
+
+/// Null unless the operator has a fused activation.
+Activation* activation_of(Op& op);
+const Activation* activation_of(const Op& op);
 
 }  // namespace gannet

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <vector>
@@ -15,6 +16,9 @@ struct CompileOptions {
   std::vector<std::string> backends{"CpuAcc", "CpuRef"};
   /// Off, the network runs node for node as it was built. Integer results are the same either way.
   bool optimize = true;
+  /// Where to keep packed weights, so that compiling the same model again is faster. The file is made, or
+  /// remade if it is stale or damaged. It must be trusted like the program itself.
+  std::filesystem::path cache_file{};
 };
 
 /// An input, output or state variable of a Program.

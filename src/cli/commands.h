@@ -31,5 +31,6 @@ Program compile_model(const Arguments& arguments);
 void run(const Arguments& arguments);
 void inspect(const Arguments& arguments);
 void bench(const Arguments& arguments);
+void convert(const Arguments& arguments);
 
 }  // namespace gannet::cli

@@ -12,7 +12,15 @@ constexpr int usage_code = 2;
 CLI::App* add_command(CLI::App& app, Arguments& arguments, const std::string& name,
                       const std::string& summary) {
   CLI::App* command = app.add_subcommand(name, summary);
-  command->add_option("model", arguments.model, "A .tflite file")->required();
+  command->add_option("model", arguments.model, "A .tflite or .gannet file")->required();
+  command->add_flag("--json", arguments.json, "Print JSON");
+  return command;
+}
+
+CLI::App* add_compiling_command(CLI::App& app, Arguments& arguments, const std::string& name,
+                                const std::string& summary) {
+  CLI::App* command = add_command(app, arguments, name, summary);
+  command->add_option("--cache", arguments.compile.cache_file, "A file in which to keep the packed weights");
   command->add_option("--backends", arguments.compile.backends, "Backends to try for each node, in order")
       ->delimiter(',')
       ->allow_extra_args(false)
@@ -20,7 +28,6 @@ CLI::App* add_command(CLI::App& app, Arguments& arguments, const std::string& na
   command->add_option("--threads", arguments.threads, "Threads to compute with")
       ->check(CLI::Range(1, Runner::max_threads))
       ->capture_default_str();
-  command->add_flag("--json", arguments.json, "Print JSON");
   return command;
 }
 
@@ -40,7 +47,8 @@ int parse_and_run(int argc, char** argv) {
   app.set_version_flag("--version", "gannet " + std::string{version()});
   app.require_subcommand(1);
 
-  CLI::App* running = add_command(app, arguments, "run", "Run a model and print or save its outputs");
+  CLI::App* running =
+      add_compiling_command(app, arguments, "run", "Run a model and print or save its outputs");
   add_inputs(*running, arguments, "A .npy file or a picture for each input");
   running->add_option("--labels", arguments.labels,
                       "Print the best classes, named by the lines of this file");
@@ -50,15 +58,18 @@ int parse_and_run(int argc, char** argv) {
   running->add_option("-o,--output", arguments.output,
                       "Save the outputs: FILE.npy, or FILE.0.npy and on if there are several");
 
-  CLI::App* inspecting =
-      add_command(app, arguments, "inspect", "Show a model's inputs and outputs, and where each node runs");
+  CLI::App* inspecting = add_compiling_command(app, arguments, "inspect",
+                                               "Show a model's inputs and outputs, and where each node runs");
 
-  CLI::App* timing = add_command(app, arguments, "bench", "Time a model");
+  CLI::App* timing = add_compiling_command(app, arguments, "bench", "Time a model");
   add_inputs(*timing, arguments, "A .npy file or a picture for each input; by default, random elements");
   timing->add_option("--seconds", arguments.seconds, "How long to keep running")
       ->check(CLI::PositiveNumber)
       ->capture_default_str();
   timing->add_flag("--profile", arguments.profile, "Also time each kernel");
+
+  CLI::App* converting = add_command(app, arguments, "convert", "Write a model as a .gannet file");
+  converting->add_option("output,-o,--output", arguments.output, "By default, beside the model");
 
   try {
     app.parse(argc, argv);
@@ -68,6 +79,7 @@ int parse_and_run(int argc, char** argv) {
   if (running->parsed()) run(arguments);
   if (inspecting->parsed()) inspect(arguments);
   if (timing->parsed()) bench(arguments);
+  if (converting->parsed()) convert(arguments);
   require(std::fflush(stdout) == 0, "cannot write the output: {}", std::generic_category().message(errno));
   return 0;
 }

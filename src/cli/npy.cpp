@@ -16,7 +16,7 @@ constexpr std::string_view magic = "\x93NUMPY";
 /// NumPy itself refuses longer headers.
 constexpr std::size_t longest_header = 10000;
 /// In the order of `DataType`.
-constexpr std::array<std::string_view, 8> type_codes{"f4", "f2", "i1", "u1", "i2", "i4", "i8", "b1"};
+constexpr std::array<std::string_view, 9> type_codes{"f4", "f2", "i1", "u1", "i2", "i4", "i8", "b1", "u2"};
 
 struct Header {
   std::string code;

@@ -25,11 +25,11 @@ struct AlignedAllocator {
   explicit AlignedAllocator(const AlignedAllocator<U>& /*other*/) {}
 
   T* allocate(std::size_t count) {
-    return static_cast<T*>(::operator new (count * sizeof(T), std::align_val_t{buffer_alignment}));
+    return static_cast<T*>(::operator new(count * sizeof(T), std::align_val_t{buffer_alignment}));
   }
 
   void deallocate(T* memory, std::size_t /*count*/) {
-    ::operator delete (memory, std::align_val_t{buffer_alignment});
+    ::operator delete(memory, std::align_val_t{buffer_alignment});
   }
 
   bool operator==(const AlignedAllocator&) const = default;

@@ -1,20 +1,82 @@
 #include "core/files.h"
 
-#include <fstream>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdio>
 
 #include "core/require.h"
 
 namespace gannet {
+namespace {
 
-Buffer read_file(const std::filesystem::path& path) {
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+void require_success(bool succeeded) {
+  if (!succeeded) fail("{}", std::generic_category().message(errno));
+}
+
+File open_file(const std::filesystem::path& path, const char* mode) {
+  File file{std::fopen(path.c_str(), mode), std::fclose};
+  require_success(file != nullptr);
+  return file;
+}
+
+std::size_t size_of_file(const std::filesystem::path& path) {
   std::error_code failure;
   const std::uintmax_t size = std::filesystem::file_size(path, failure);
   require(!failure, "{}", failure.message());
-  Buffer bytes(size);
-  std::ifstream file{path, std::ios::binary};
-  file.read(reinterpret_cast<char*>(bytes.data()), static_cast<std::streamsize>(size));
-  if (!file) fail("{}", std::generic_category().message(errno));
+  return size;
+}
+
+void write_pieces(std::FILE* file, const Pieces& pieces) {
+  Index position = 0;
+  for (const std::span<const std::byte> piece : pieces) {
+    for (; position % buffer_alignment != 0; ++position) require_success(std::fputc(0, file) != EOF);
+    require_success(piece.empty() || std::fwrite(piece.data(), piece.size(), 1, file) == 1);
+    position += std::ssize(piece);
+  }
+  require_success(std::fflush(file) == 0);
+}
+
+}  // namespace
+
+Buffer read_file(const std::filesystem::path& path) {
+  Buffer bytes(size_of_file(path));
+  require_success(bytes.empty() ||
+                  std::fread(bytes.data(), bytes.size(), 1, open_file(path, "rbe").get()) == 1);
   return bytes;
+}
+
+SharedBytes map_file(const std::filesystem::path& path) {
+  if (size_of_file(path) == 0) return {};
+  // The size must be that of the file that was opened, which another process may have just replaced.
+  const File file = open_file(path, "rbe");
+  const auto size = static_cast<std::size_t>(lseek(fileno(file.get()), 0, SEEK_END));
+  void* mapped = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file.get()), 0);
+  require_success(mapped != MAP_FAILED);
+  return {{static_cast<const std::byte*>(mapped), size},
+          std::shared_ptr<void>{mapped, [size](void* address) { munmap(address, size); }}};
+}
+
+void replace_file(const std::filesystem::path& path, const Pieces& pieces, bool must_last) {
+  static std::atomic<int> count{0};
+  std::error_code ignored;
+  const auto status = std::filesystem::status(path, ignored);
+  require(!exists(status) || is_regular_file(status), "it is not a regular file");
+  const std::filesystem::path target = exists(status) ? canonical(path) : path;
+  const std::filesystem::path draft = target.parent_path() / fmt::format(".gannet-{}-{}", getpid(), ++count);
+  const File file = open_file(draft, "wbe");
+  try {
+    if (exists(status)) permissions(draft, status.permissions(), ignored);
+    write_pieces(file.get(), pieces);
+    require_success(!must_last || fsync(fileno(file.get())) == 0);
+    require_success(std::rename(draft.c_str(), target.c_str()) == 0);
+  } catch (const Error&) {
+    remove(draft, ignored);
+    throw;
+  }
 }
 
 }  // namespace gannet

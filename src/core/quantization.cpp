@@ -18,7 +18,8 @@ void check_type(const TensorType& type) {
   require(quantization.scales.size() == quantization.zero_points.size(), "{} scales have {} zero points",
           quantization.scales.size(), quantization.zero_points.size());
   if (quantization.empty()) return;
-  require(is_byte(data_type) || data_type == DataType::Int16 || data_type == DataType::Int32,
+  require(is_byte(data_type) || data_type == DataType::Int16 || data_type == DataType::UInt16 ||
+              data_type == DataType::Int32,
           "{} cannot be quantized", data_type);
   for (const float scale : quantization.scales) {
     // Converters give a scale of zero to a channel whose weights are all zero.

@@ -12,12 +12,13 @@ template <class... Ts>
 struct TypeList {};
 
 using ByteTypes = TypeList<std::int8_t, std::uint8_t>;
-using QuantizedTypes = TypeList<std::int8_t, std::uint8_t, std::int16_t, std::int32_t>;
+using QuantizedTypes = TypeList<std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t>;
 using IndexTypes = TypeList<std::int32_t, std::int64_t>;
 using ActivationTypes = TypeList<float, std::int8_t, std::uint8_t>;
-using NumberTypes = TypeList<float, std::int8_t, std::uint8_t, std::int16_t, std::int32_t, std::int64_t>;
-using AllTypes =
-    TypeList<float, Half, std::int8_t, std::uint8_t, std::int16_t, std::int32_t, std::int64_t, bool>;
+using NumberTypes =
+    TypeList<float, std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t, std::int64_t>;
+using AllTypes = TypeList<float, Half, std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t,
+                          std::int64_t, bool>;
 
 /// Returns `body.operator()<T>()` for the `T` of the list that `type` names.
 template <class First, class... Rest, class Body>

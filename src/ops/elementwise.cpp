@@ -8,13 +8,14 @@
 namespace gannet {
 
 std::string_view to_string(Unary::Kind kind) {
-  constexpr std::array names{"Abs",      "Exp", "HardSwish", "LeakyRelu", "Log",
-                             "Logistic", "Neg", "Rsqrt",     "Sqrt",      "Tanh"};
+  constexpr std::array names{"Abs",   "Exp",  "HardSwish", "LeakyRelu", "Log",   "Logistic", "Neg",
+                             "Rsqrt", "Sqrt", "Tanh",      "Elu",       "Floor", "Sin"};
   return names.at(static_cast<std::size_t>(kind));
 }
 
 std::string_view to_string(Binary::Kind kind) {
-  constexpr std::array names{"Add", "Sub", "Mul", "Div", "FloorDiv", "Max", "Min", "Prelu", "And", "Or"};
+  constexpr std::array names{"Add", "Sub",   "Mul", "Div", "FloorDiv", "Max",
+                             "Min", "Prelu", "And", "Or",  "Pow"};
   return names.at(static_cast<std::size_t>(kind));
 }
 
@@ -25,8 +26,11 @@ std::string_view to_string(Compare::Kind kind) {
 
 void Unary::types(const Operands& in, Results out) const {
   require(std::isfinite(alpha), "alpha must be finite, but is {}", alpha);
-  if (kind == Kind::HardSwish || kind == Kind::LeakyRelu || kind == Kind::Logistic || kind == Kind::Tanh) {
+  if (kind == Kind::HardSwish || kind == Kind::LeakyRelu || kind == Kind::Logistic || kind == Kind::Tanh ||
+      kind == Kind::Rsqrt) {
     require_float_or_quantized(in[0], "the input");
+  } else if (kind == Kind::Abs || kind == Kind::Neg) {
+    require_type(in[0], "the input", {DataType::Float32, DataType::Float16, DataType::Int32});
   } else {
     require_type(in[0], "the input", {DataType::Float32, DataType::Float16});
   }
@@ -49,6 +53,8 @@ void Binary::types(const Operands& in, Results out) const {
   require_like(out[0], "the result", in[0]);
   if (kind == Kind::And || kind == Kind::Or) {
     require_type(in[0], "the input", {DataType::Bool});
+  } else if (kind == Kind::Pow) {
+    require_type(in[0], "the input", {DataType::Float32, DataType::Float16});
   } else if (kind == Kind::Max || kind == Kind::Min) {
     require(in[0].data_type != DataType::Bool, "the input cannot be bool");
   } else if (kind == Kind::Prelu || (in[0].is_quantized() && kind != Kind::Div && kind != Kind::FloorDiv)) {

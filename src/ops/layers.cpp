@@ -40,6 +40,17 @@ int spatial_axes(const Shape& image) {
   return axes;
 }
 
+void check_filter(const Operands& in) {
+  const Shape& image = in[0].shape;
+  const Shape& filter = in[1].shape;
+  require_rank(in[1], "the filter", spatial_axes(image) + 2);
+  require(image.back() != 0 && may_divide(filter.back(), image.back()),
+          "the input's {} channels do not split into groups of the filter's {}", image.back(), filter.back());
+  const Index groups = size_quotient(image.back(), filter.back());
+  require(may_divide(groups, filter[0]), "{} output channels do not split into {} groups", filter[0], groups);
+  check_bias(in, filter[0]);
+}
+
 /// `sizes` points at the filter's size on each spatial axis.
 template <class Size>
 Slides slides_over(const Window& window, const Shape& image, const Size* sizes) {
@@ -93,13 +104,62 @@ Slides Conv::slides(const Shape& image, const Shape& filter) const {
 Shapes Conv::shapes(const Operands& in) const {
   const Shape& image = in[0].shape;
   const Shape& filter = in[1].shape;
-  require_rank(in[1], "the filter", spatial_axes(image) + 2);
-  require(image.back() != 0 && may_divide(filter.back(), image.back()),
-          "the input's {} channels do not split into groups of the filter's {}", image.back(), filter.back());
-  const Index groups = size_quotient(image.back(), filter.back());
-  require(may_divide(groups, filter[0]), "{} output channels do not split into {} groups", filter[0], groups);
-  check_bias(in, filter[0]);
+  check_filter(in);
   return {slid_shape(image, slides(image, filter), filter[0])};
+}
+
+void TransposeConv::types(const Operands& in, Results out) const {
+  require(in.has(3) || window.padding == Padding::Explicit, "same padding needs the result's shape");
+  if (in.has(3)) require_indices(in[3], "the result's shape");
+  weighted_types(in, out, activation);
+}
+
+Slides TransposeConv::slides(const Operands& in) const {
+  const Shape& image = in[0].shape;
+  const Shape& filter = in[1].shape;
+  const int axes = spatial_axes(image);
+  Shape result = in.has(3) ? Shape{in.integers(3)} : image;
+  require(result.rank() == image.rank() && (!in.has(3) || result.is_known()),
+          "the result cannot have shape {}", result);
+  for (int axis = 0; axis < axes && !in.has(3); ++axis) {
+    const Slide slide = Slide::over(window, axis, unknown, filter[axis + 1]);
+    const bool is_known = image[axis + 1] != unknown && slide.filter != unknown;
+    const Index size =
+        (image[axis + 1] - 1) * slide.stride + slide.extent() - slide.before - window.after[axis];
+    require(!is_known || (size > 0 && size <= Shape::max_elements), "the result cannot have size {}", size);
+    result[axis + 1] = is_known ? size : unknown;
+  }
+  Slides all = slides_over(window, result, filter.begin() + 1);
+  for (int axis = 0; axis < axes; ++axis) all[Window::max_axes - axes + axis].output = image[axis + 1];
+  return all;
+}
+
+Shapes TransposeConv::shapes(const Operands& in) const {
+  check_filter(in);
+  Slides all = slides(in);
+  for (Slide& slide : all) std::swap(slide.input, slide.output);
+  return {slid_shape(in[0].shape, all, in[1].shape[0])};
+}
+
+void MatMul::types(const Operands& in, Results out) const {
+  if (in[0].data_type != DataType::Int32) require_float_or_quantized(in[0], "the input");
+  require_like(in[1], "the second input", in[0]);
+  require_like(out[0], "the result", in[0]);
+}
+
+Shapes MatMul::shapes(const Operands& in) const {
+  const Shape& a = in[0].shape;
+  const Shape& b = in[1].shape;
+  require(a.rank() >= 2 && b.rank() >= 2, "{} and {} are not both matrices", a, b);
+  const auto rows = [](const Shape& shape, bool transposed) {
+    return shape[shape.rank() - (transposed ? 1 : 2)];
+  };
+  require(may_equal(rows(a, !transpose_a), rows(b, transpose_b)), "cannot multiply {} by {}", a, b);
+  Shape result =
+      broadcast(Shape{std::span{a.begin(), a.end() - 2}}, Shape{std::span{b.begin(), b.end() - 2}});
+  result.push_back(rows(a, transpose_a));
+  result.push_back(rows(b, !transpose_b));
+  return {result};
 }
 
 void FullyConnected::types(const Operands& in, Results out) const { weighted_types(in, out, activation); }

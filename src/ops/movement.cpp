@@ -92,6 +92,10 @@ Shapes Pad::shapes(const Operands& in) const {
   require(!in.has(2) || may_equal(in[2].shape.count(), 1), "the value must be one element");
   for (std::size_t i = 0; i < amounts.size(); ++i) {
     require(amounts[i] >= 0 && amounts[i] <= Shape::max_elements, "cannot pad by {}", amounts[i]);
+    const Index original = in[0].shape[static_cast<int>(i / 2)];
+    require(mode == Mode::Constant || original == unknown || amounts[i] == 0 ||
+                amounts[i] <= original - (mode == Mode::Reflect ? 1 : 0),
+            "cannot mirror {} elements of an axis of size {}", amounts[i], original);
     Index& size = shape[static_cast<int>(i / 2)];
     size = size_sum(size, amounts[i]);
   }
@@ -169,20 +173,6 @@ Shapes GatherNd::shapes(const Operands& in) const {
   Shape result{std::span{indices.begin(), indices.end() - 1}};
   for (auto axis = static_cast<int>(indices.back()); axis < data.rank(); ++axis) result.push_back(data[axis]);
   return {result};
-}
-
-void DepthToSpace::types(const Operands& in, Results out) const {
-  require(block > 0, "block must be positive, but is {}", block);
-  keep_elements(in, out);
-}
-
-Shapes DepthToSpace::shapes(const Operands& in) const {
-  require_rank(in[0], "the input", 4);
-  const Shape& image = in[0].shape;
-  const Index tile = Index{block} * block;
-  require(may_divide(tile, image[3]), "{} channels do not fill tiles of {} pixels", image[3], tile);
-  return {{image[0], size_product(image[1], block), size_product(image[2], block),
-           size_quotient(image[3], tile)}};
 }
 
 }  // namespace gannet

@@ -18,6 +18,20 @@ Signature signature_of(const Op& op) {
   return std::visit([]<class T>(const T&) { return T::signature; }, op);
 }
 
+Activation* activation_of(Op& op) {
+  return std::visit(
+      [](auto& self) -> Activation* {
+        if constexpr (requires { self.activation; }) {
+          return &self.activation;
+        } else {
+          return nullptr;
+        }
+      },
+      op);
+}
+
+const Activation* activation_of(const Op& op) { return activation_of(const_cast<Op&>(op)); }
+
 std::size_t result_count(const Op& op) {
   return std::visit(
       [](const auto& self) -> std::size_t {

@@ -34,12 +34,6 @@ void set_real(const Operands& in, Results out) {
   for (TensorType& result : out) result = {in[0].data_type};
 }
 
-void require_shape(const Operands& in, std::size_t index, std::string_view role, const Shape& wanted) {
-  if (!in.has(index)) return;
-  require(in[index].shape.agrees_with(wanted), "{} must have shape {}, but has {}", role, wanted,
-          in[index].shape);
-}
-
 void require_state(const Operands& in, std::size_t index, std::string_view role, Index batch, Index size) {
   if (in.has(index) && !in[index].shape.agrees_with({1, size})) require_shape(in, index, role, {batch, size});
 }

@@ -25,17 +25,32 @@ Shape without(const Shape& shape, AxisSet axes) {
   return result;
 }
 
+void require_fixed_scale(const TensorType& result, int steps, int unsigned_zero_point) {
+  const int zero_point = unsigned_zero_point - (result.data_type == DataType::Int8 ? 128 : 0);
+  require(std::abs(result.quantization.scale() * static_cast<float>(steps) - 1) < 0.01F &&
+              result.quantization.zero_point() == zero_point,
+          "the result must have scale 1/{} and zero point {}, but is {}", steps, zero_point, result);
+}
+
+Shapes same_rows(const Operands& in) {
+  require(in[0].shape.rank() > 0, "the input cannot be a scalar");
+  return {in[0].shape};
+}
+
 }  // namespace
 
 std::string_view to_string(Reduce::Kind kind) {
-  constexpr std::array names{"Mean", "Sum", "ReduceMax", "ReduceMin"};
+  constexpr std::array names{"Mean", "Sum", "ReduceMax", "ReduceMin", "Product"};
   return names.at(static_cast<std::size_t>(kind));
 }
 
 void Reduce::types(const Operands& in, Results out) const {
   require_indices(in[1], "the axes");
   require_like(out[0], "the result", in[0]);
-  if (in[0].is_quantized()) {
+  if (in[0].data_type == DataType::Bool && (kind == Kind::Max || kind == Kind::Min)) return;
+  if (kind == Kind::Product) {
+    require_type(in[0], "the input", {DataType::Float32, DataType::Float16});
+  } else if (in[0].is_quantized()) {
     require_float_or_quantized(in[0], "the input");
   } else {
     require_type(in[0], "an input with no scale",
@@ -74,15 +89,26 @@ void Softmax::types(const Operands& in, Results out) const {
   require_like(out[0], "the result", in[0]);
   require(std::isfinite(beta) && beta > 0, "beta must be positive and finite, but is {}", beta);
   if (!in[0].is_quantized()) return;
-  const Quantization& result = out[0].quantization;
-  const int lowest = in[0].data_type == DataType::Int8 ? -128 : 0;
-  require(std::abs(result.scale() * 256 - 1) < 0.01F && result.zero_point() == lowest,
-          "the result must have scale 1/256 and zero point {}, but is {}", lowest, out[0]);
+  require(!logarithm, "the logarithm takes float only");
+  require_fixed_scale(out[0], 256, 0);
 }
 
-Shapes Softmax::shapes(const Operands& in) const {
-  require(in[0].shape.rank() > 0, "the input cannot be a scalar");
-  return {in[0].shape};
+Shapes Softmax::shapes(const Operands& in) const { return same_rows(in); }
+
+void L2Normalize::types(const Operands& in, Results out) const {
+  require_float_or_quantized(in[0], "the input");
+  require_like(out[0], "the result", in[0]);
+  if (in[0].is_quantized()) require_fixed_scale(out[0], 128, 128);
 }
+
+Shapes L2Normalize::shapes(const Operands& in) const { return same_rows(in); }
+
+void ResponseNorm::types(const Operands& in, Results out) const {
+  require(radius >= 0, "the radius cannot be negative, but is {}", radius);
+  require_type(in[0], "the input", {DataType::Float32, DataType::Float16});
+  require_like(out[0], "the result", in[0]);
+}
+
+Shapes ResponseNorm::shapes(const Operands& in) const { return same_rows(in); }
 
 }  // namespace gannet

@@ -42,6 +42,12 @@ void require_rank(const TensorType& type, std::string_view role, int rank) {
   require(type.shape.rank() == rank, "{} must have rank {}, but has shape {}", role, rank, type.shape);
 }
 
+void require_shape(const Operands& in, std::size_t index, std::string_view role, const Shape& wanted) {
+  if (!in.has(index)) return;
+  require(in[index].shape.agrees_with(wanted), "{} must have shape {}, but has {}", role, wanted,
+          in[index].shape);
+}
+
 void require_type(const TensorType& type, std::string_view role, std::initializer_list<DataType> allowed) {
   require(std::ranges::find(allowed, type.data_type) != allowed.end(), "{} must be {}, but is {}", role,
           fmt::join(allowed, " or "), type.data_type);

@@ -31,6 +31,8 @@ int single_axis(const Operands& in, std::size_t index, int rank);
 Shape broadcast(const Shape& a, const Shape& b);
 
 void require_rank(const TensorType& type, std::string_view role, int rank);
+/// Does nothing if the input is absent.
+void require_shape(const Operands& in, std::size_t index, std::string_view role, const Shape& wanted);
 void require_type(const TensorType& type, std::string_view role, std::initializer_list<DataType> allowed);
 void require_indices(const TensorType& type, std::string_view role);
 void require_per_tensor(const TensorType& type, std::string_view role);

@@ -88,9 +88,8 @@ class Canceller {
 }  // namespace
 
 void cancel_transposes(Graph& graph) {
-  Rewriter::apply(graph, [&](Rewriter& rewriter, Node& node) {
-    return Canceller{graph, rewriter, node}.rewrite();
-  });
+  Rewriter::apply(graph,
+                  [&](Rewriter& rewriter, Node& node) { return Canceller{graph, rewriter, node}.rewrite(); });
 }
 
 }  // namespace gannet

@@ -5,7 +5,12 @@ namespace gannet {
 
 void fold_constants(Graph& graph, const Evaluator& evaluate) {
   Rewriter::apply(graph, [&](Rewriter& /*rewriter*/, Node& node) -> std::vector<Value> {
-    if (std::holds_alternative<If>(node.op) || std::holds_alternative<While>(node.op)) return {};
+    if (std::holds_alternative<If>(node.op) || std::holds_alternative<While>(node.op) ||
+        std::holds_alternative<Multinomial>(node.op))
+      return {};
+    // A cast that only declared a shape has done its work once inference agrees.
+    if (std::holds_alternative<Cast>(node.op) && graph[node.inputs[0]].type == graph[node.outputs[0]].type)
+      return node.inputs;
     if (const auto* sizes = std::get_if<ShapeOf>(&node.op);
         sizes != nullptr && graph[node.inputs[0]].type.shape.is_known()) {
       const Shape shape = graph[node.inputs[0]].type.shape;

@@ -3,22 +3,6 @@
 #include "passes/passes.h"
 
 namespace gannet {
-namespace {
-
-Activation* activation_of(Op& op) {
-  return std::visit(
-      [](auto& self) -> Activation* {
-        if constexpr (requires { self.activation; }) {
-          return &self.activation;
-        } else {
-          return nullptr;
-        }
-      },
-      op);
-}
-
-}  // namespace
-
 void fuse_activations(Graph& graph) {
   const Uses uses{graph};
   for (Node& node : graph.nodes) {

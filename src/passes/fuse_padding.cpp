@@ -12,8 +12,8 @@ void fuse_padding(Graph& graph) {
     const Node* pad = rewriter.producer_of_kind<Pad>(node.input(0));
     if (conv == nullptr || pad == nullptr || conv->window.padding != Padding::Explicit) return {};
     const Operands in = graph.operands(*pad);
-    if (in.has(2) || in.data(1) == nullptr || !in[0].shape.has_rank() ||
-        in[0].quantization != graph[node.inputs[0]].type.quantization) {
+    if (std::get<Pad>(pad->op).mode != Pad::Mode::Constant || in.has(2) || in.data(1) == nullptr ||
+        !in[0].shape.has_rank() || in[0].quantization != graph[node.inputs[0]].type.quantization) {
       return {};
     }
     const std::vector<Index> amounts = in.integers(1);

@@ -1,10 +1,20 @@
 #include "runtime/control.h"
 
 #include "core/require.h"
+#include "graph/compose.h"
 #include "runtime/execution.h"
 
 namespace gannet {
 namespace {
+
+std::unique_ptr<Executable> compile(Graph graph, Build& build) {
+  constexpr Index most_subgraphs = 1 << 14;
+  require(++build.depth <= deepest_subgraph, "subgraphs are nested more than {} deep", deepest_subgraph);
+  require(++build.subgraphs <= most_subgraphs, "there are more than {} uses of subgraphs", most_subgraphs);
+  auto executable = std::make_unique<Executable>(std::move(graph), build);
+  --build.depth;
+  return executable;
+}
 
 bool truth_of(const TensorView& flag) {
   require(flag.bytes.size() == 1, "the condition must be one bool, but has shape {}", flag.shape);
@@ -17,10 +27,10 @@ bool is_control(const Node& node) {
   return std::holds_alternative<If>(node.op) || std::holds_alternative<While>(node.op);
 }
 
-Control::Control(const Node& node, const CompileOptions& options) try : node(node) {
+Control::Control(const Node& node, Build& build) try : node(node) {
   if (const auto* choice = std::get_if<If>(&node.op)) {
-    first = std::make_unique<Executable>(*choice->then_branch, options);
-    second = std::make_unique<Executable>(*choice->else_branch, options);
+    first = compile(*choice->then_branch, build);
+    second = compile(*choice->else_branch, build);
     return;
   }
   const auto& loop = std::get<While>(node.op);
@@ -31,8 +41,8 @@ Control::Control(const Node& node, const CompileOptions& options) try : node(nod
     carried.push_back(i);
     body.outputs.push_back(loop.body->outputs[i]);
   }
-  first = std::make_unique<Executable>(*loop.condition, options);
-  second = std::make_unique<Executable>(std::move(body), options);
+  first = compile(*loop.condition, build);
+  second = compile(std::move(body), build);
 
 } catch (const Error& cause) {
   throw cause.within(to_string(node));

@@ -20,7 +20,7 @@ bool is_control(const Node& node);
 
 /// The compiled subgraphs of an If or While node.
 struct Control {
-  Control(const Node& node, const CompileOptions& options);
+  Control(const Node& node, Build& build);
 
   const Node& node;
   /// The branches; or the condition and the body.

@@ -45,7 +45,8 @@ std::vector<Tensor> evaluate(const Op& op, const std::vector<std::optional<Tenso
     any_elements |= !buffer->empty();
   }
   if (any_elements) {
-    const Task task = reference->compile(graph, 0, 1)[0].plan(ConstantContext{graph});
+    PackCache no_cache;
+    const Task task = reference->compile(graph, 0, 1, no_cache)[0].plan(ConstantContext{graph});
     Buffer scratch;
     ThreadPool threads{1};
     task.run({sources, targets, room_in(scratch, task.scratch_bytes), threads, RunLimits{}});

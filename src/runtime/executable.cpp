@@ -37,17 +37,18 @@ std::vector<std::size_t> assign_backends(Executable& executable, const std::vect
   return owners;
 }
 
-void compile_partitions(Executable& executable, const CompileOptions& options) {
-  const std::vector<std::string>& names = options.backends;
+void compile_partitions(Executable& executable, Build& build) {
+  const std::vector<std::string>& names = build.options.backends;
   const std::vector<std::size_t> owners = assign_backends(executable, names);
   for (std::size_t first = 0, last = 0; first < owners.size(); first = last) {
     if (const Node& node = executable.graph.nodes[first]; is_control(node)) {
       executable.steps.push_back(
-          {{{last++}, node.inputs, node.outputs, {}}, "", std::make_shared<Control>(node, options)});
+          {{{last++}, node.inputs, node.outputs, {}}, "", std::make_shared<Control>(node, build)});
       continue;
     }
     while (last < owners.size() && owners[last] == owners[first]) ++last;
-    for (Kernel& kernel : executable.backends[owners[first]]->compile(executable.graph, first, last)) {
+    for (Kernel& kernel :
+         executable.backends[owners[first]]->compile(executable.graph, first, last, build.cache)) {
       executable.steps.push_back({std::move(kernel), names[owners[first]]});
     }
   }
@@ -100,7 +101,8 @@ void divide_into_stages(Executable& executable) {
 
 }  // namespace
 
-Executable::Executable(Graph source, const CompileOptions& options) : graph(std::move(source)) {
+Executable::Executable(Graph source, Build& build) : graph(std::move(source)) {
+  const CompileOptions& options = build.options;
   require(!options.backends.empty(), "the list of backends is empty");
   for (const std::string& name : options.backends) backends.push_back(make_backend(name));
   for (const StateVariable& state : std::exchange(graph.states, {})) {
@@ -111,7 +113,7 @@ Executable::Executable(Graph source, const CompileOptions& options) : graph(std:
   widen_float16(graph);
   if (options.optimize) optimize(graph, evaluate);
   separate_outputs(graph);
-  compile_partitions(*this, options);
+  compile_partitions(*this, build);
   divide_into_stages(*this);
 }
 

@@ -11,6 +11,15 @@ namespace gannet {
 
 struct Control;
 
+/// What the compilation of a network and of all its subgraphs shares.
+struct Build {
+  const CompileOptions& options;
+  PackCache cache{options.cache_file};
+  int depth = 0;
+  /// A subgraph is compiled once for each node that runs it.
+  Index subgraphs = 0;
+};
+
 struct Step {
   Kernel kernel;
   std::string backend;
@@ -31,7 +40,7 @@ struct Stage {
 
 /// A graph, optimized and divided among backends. Kernels point into it, so it never moves.
 struct Executable {
-  Executable(Graph source, const CompileOptions& options);
+  Executable(Graph source, Build& build);
   Executable(const Executable&) = delete;
   Executable& operator=(const Executable&) = delete;
   ~Executable() = default;

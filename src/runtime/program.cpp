@@ -37,7 +37,9 @@ void list_nodes(const Executable& executable, int depth, std::size_t outer_kerne
 Program::Program(const Network& network, const CompileOptions& options) {
   const Graph& source = network.graph();
   require(!source.outputs.empty(), "the network has no outputs");
-  executable_ = std::make_shared<Executable>(source, options);
+  Build build{options};
+  executable_ = std::make_shared<Executable>(source, build);
+  build.cache.save();
   const Graph& graph = executable_->graph;
   const std::span inputs{graph.inputs};
   ports_ =

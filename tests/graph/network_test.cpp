@@ -24,18 +24,14 @@ TEST(Network, ChecksAndMergesADeclaredShape) {
   const Value x = network.input("x", {DataType::Float32, {unknown, 3}});
   EXPECT_EQ(network.type(network.add(Softmax{}, {x}, TensorType{DataType::Float32, {2, unknown}})).shape,
             (Shape{2, 3}));
-  EXPECT_THAT(([&] {
-                network.add(Softmax{}, {x}, TensorType{DataType::Float32, {2, 4}});
-              }),
+  EXPECT_THAT(([&] { network.add(Softmax{}, {x}, TensorType{DataType::Float32, {2, 4}}); }),
               fails_with("the result has shape [?,3], but was declared as [2,4]"));
 }
 
 TEST(Network, AnErrorNamesTheNodeAndLeavesNoTrace) {
   Network network;
   const Value x = network.input("x", {DataType::Float32, {1, 30, 2, 2}});
-  EXPECT_THAT(([&] {
-                network.add(DepthToSpace{2, Layout::ChannelsFirst}, {x}, {}, "shuffle");
-              }),
+  EXPECT_THAT(([&] { network.add(DepthToSpace{2, Layout::ChannelsFirst}, {x}, {}, "shuffle"); }),
               fails_with("node 0 'shuffle' (DepthToSpace): 30 channels do not fill tiles of 4 pixels"));
   EXPECT_EQ(network.graph().values.size(), 1);
   EXPECT_TRUE(network.graph().nodes.empty());
@@ -65,18 +61,12 @@ TEST(Network, RefusesBadNodes) {
 }
 
 TEST(Tensor, ChecksItsSizeTypeAndScales) {
-  EXPECT_THAT(([] {
-                Tensor::of<float>({2, 2}, {1, 2, 3});
-              }),
+  EXPECT_THAT(([] { Tensor::of<float>({2, 2}, {1, 2, 3}); }),
               fails_with("float32[2,2] takes 16 bytes, but has 12"));
   EXPECT_THAT([] { Tensor::of<float>({1}, {1}).as<int>(); }, fails_with("holds float32, not int32"));
-  EXPECT_THAT(([] {
-                Tensor::of<std::int8_t>({1}, {1}, {1, 128});
-              }),
+  EXPECT_THAT(([] { Tensor::of<std::int8_t>({1}, {1}, {1, 128}); }),
               fails_with("zero point 128 does not fit int8"));
-  EXPECT_THAT(([] {
-                Tensor::of<std::int8_t>({1}, {1}, Quantization::per_channel({1, 2}, 0));
-              }),
+  EXPECT_THAT(([] { Tensor::of<std::int8_t>({1}, {1}, Quantization::per_channel({1, 2}, 0)); }),
               fails_with("axis 0 of [1] has 2 scales"));
 }
 

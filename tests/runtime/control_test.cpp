@@ -107,9 +107,7 @@ TEST(Control, ChecksItsSubgraphs) {
   Network network;
   const Value n = network.input("n", number);
   const Subgraph itself = of_number([](Network& /*in*/, Value x) { return x; });
-  EXPECT_THAT(([&] {
-                network.add(While{itself, itself}, {n});
-              }),
+  EXPECT_THAT(([&] { network.add(While{itself, itself}, {n}); }),
               fails_with("the condition must be one bool, but is int32[1]"));
   EXPECT_THAT(([&] { network.add(If{itself, {}}, {n}); }), fails_with("the second branch is missing"));
   EXPECT_THAT([] { collatz().as_subgraph(); }, fails_with("a subgraph cannot hold state"));

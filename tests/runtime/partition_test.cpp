@@ -13,7 +13,8 @@ class Negator final : public Backend {
     return "it only negates";
   }
 
-  std::vector<Kernel> compile(const Graph& graph, std::size_t first, std::size_t last) const override {
+  std::vector<Kernel> compile(const Graph& graph, std::size_t first, std::size_t last,
+                              PackCache& /*cache*/) const override {
     const auto negate = [](const Call& call) {
       std::transform(call.in<float>(0), call.in<float>(0) + 4, call.out<float>(), std::negate{});
     };
@@ -59,9 +60,7 @@ TEST(Partition, SaysWhyNoBackendRunsANode) {
 TEST(Partition, NamesTheChoicesForAWrongName) {
   EXPECT_THAT(([] { const Program program(three_functions(), {.backends = {"cpu"}}); }),
               fails_with("there is no backend 'cpu'; choose from CpuAcc, CpuRef"));
-  EXPECT_THAT(([] {
-                Engine{"CpuAcc", "avx9"}.compile(three_functions());
-              }),
+  EXPECT_THAT(([] { Engine{"CpuAcc", "avx9"}.compile(three_functions()); }),
               fails_with("GANNET_ISA is 'avx9'; choose from portable"));
   unsetenv("GANNET_ISA");  // NOLINT(concurrency-mt-unsafe)
 }

@@ -40,17 +40,13 @@ TEST(Runner, WritesToTheCallersBuffers) {
       runner.run({{{2, 2}, Floats{1, 2, 3, 4}}}, {std::as_writable_bytes(std::span{y})})[0];
   EXPECT_EQ(result.shape, (Shape{2, 2}));
   EXPECT_THAT(y, ElementsAre(2, 4, 6, 8, -1));
-  EXPECT_THAT(([&] {
-                runner.run({{{3, 2}, Floats(6)}}, {std::as_writable_bytes(std::span{y})});
-              }),
+  EXPECT_THAT(([&] { runner.run({{{3, 2}, Floats(6)}}, {std::as_writable_bytes(std::span{y})}); }),
               fails_with("output 'y' has shape [3,2] and needs 24 bytes, but got 20"));
 }
 
 TEST(Runner, NamesAWrongInput) {
   Runner runner{Program{doubler()}};
-  EXPECT_THAT(([&] {
-                runner.run({{{1, 3}, Floats(3)}});
-              }),
+  EXPECT_THAT(([&] { runner.run({{{1, 3}, Floats(3)}}); }),
               fails_with("input 'x' got float32[1,3], but takes float32[?,2]"));
   EXPECT_THAT(([&] { runner.run({{{1, 2}, std::vector<int>(2)}}); }), fails_with("input 'x' got int32[1,2]"));
   EXPECT_THAT([&] { runner.run({}); }, fails_with("the model takes 1 inputs, but got 0"));

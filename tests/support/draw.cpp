@@ -32,20 +32,20 @@ TensorType Draw::type(DataType data_type, const Shape& shape, float scale) {
 
 Tensor Draw::tensor(const TensorType& type) {
   const bool extremes = one_in(8);
-  return with_type(
-      TypeList<float, Half, std::int8_t, std::uint8_t, std::int16_t, std::int32_t>{}, type.data_type,
-      [&]<class T>() {
-        std::vector<T> elements(type.shape.count());
-        for (T& element : elements) {
-          if constexpr (std::is_integral_v<T>) {
-            const auto [min, max] = sizeof(T) < 4 ? bounds_of(type.data_type) : Bounds{-5000, 5000};
-            element = static_cast<T>(extremes ? pick({min, max, max}) : integer(min, max));
-          } else {
-            element = T{std::uniform_real_distribution<float>{-2, 2}(random_)};
-          }
-        }
-        return Tensor::of(type.shape, elements, type.quantization);
-      });
+  return with_type(TypeList<float, Half, std::int8_t, std::uint8_t, std::int16_t, std::int32_t>{},
+                   type.data_type, [&]<class T>() {
+                     std::vector<T> elements(type.shape.count());
+                     for (T& element : elements) {
+                       if constexpr (std::is_integral_v<T>) {
+                         const auto [min, max] =
+                             sizeof(T) < 4 ? bounds_of(type.data_type) : Bounds{-5000, 5000};
+                         element = static_cast<T>(extremes ? pick({min, max, max}) : integer(min, max));
+                       } else {
+                         element = T{std::uniform_real_distribution<float>{-2, 2}(random_)};
+                       }
+                     }
+                     return Tensor::of(type.shape, elements, type.quantization);
+                   });
 }
 
 std::vector<Tensor> Draw::inputs(const Network& network) {

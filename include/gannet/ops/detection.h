@@ -5,9 +5,9 @@
 namespace gannet {
 
 /// The last stage of an SSD detector: decodes boxes and suppresses those that overlap.
-/// Inputs: box encodings [1, A, 4 or more], scores [1, A, classes], anchors [A, 4], all as (y, x, h, w).
+/// Inputs: box encodings [N, A, 4 or more], scores [N, A, classes], anchors [A, 4], all as (y, x, h, w).
 /// A score column beyond `classes` is the background, and comes first.
-/// Results, in float32 and zero past the count: corners [1, D, 4], classes [1, D], scores [1, D], count [1],
+/// Results, in float32 and zero past the count: corners [N, D, 4], classes [N, D], scores [N, D], count [N],
 /// where D is `max_detections * classes_per_detection`.
 struct DetectionPostProcess {
   static constexpr std::string_view name = "DetectionPostProcess";

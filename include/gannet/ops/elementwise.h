@@ -8,9 +8,23 @@ struct Unary {
   static constexpr std::string_view name = "Unary";
   static constexpr Signature signature{.elementwise = true};
 
-  enum class Kind : std::uint8_t { Abs, Exp, HardSwish, LeakyRelu, Log, Logistic, Neg, Rsqrt, Sqrt, Tanh };
+  enum class Kind : std::uint8_t {
+    Abs,
+    Exp,
+    HardSwish,
+    LeakyRelu,
+    Log,
+    Logistic,
+    Neg,
+    Rsqrt,
+    Sqrt,
+    Tanh,
+    Elu,
+    Floor,
+    Sin
+  };
   Kind kind = Kind::Abs;
-  /// The slope of `LeakyRelu` below zero.
+  /// The factor of `LeakyRelu` and `Elu` below zero.
   float alpha = 0;
 
   void types(const Operands& in, Results out) const;
@@ -34,7 +48,7 @@ struct Binary {
   static constexpr Signature signature{.required_inputs = 2, .elementwise = true};
 
   /// `Prelu` takes the slopes as its second input. Integer `Div` truncates. `And` and `Or` take bools.
-  enum class Kind : std::uint8_t { Add, Sub, Mul, Div, FloorDiv, Max, Min, Prelu, And, Or };
+  enum class Kind : std::uint8_t { Add, Sub, Mul, Div, FloorDiv, Max, Min, Prelu, And, Or, Pow };
   Kind kind = Kind::Add;
   Activation activation{};
 

@@ -27,6 +27,35 @@ struct Conv {
   Slides slides(const Shape& image, const Shape& filter) const;
 };
 
+/// The adjoint of a `Conv` with the same window: each input pixel adds a filter's worth to the result.
+/// Inputs: image, filter and optional bias as for `Conv`; and optionally the result's shape, which
+/// `Padding::Same` needs.
+struct TransposeConv {
+  static constexpr std::string_view name = "TransposeConv";
+  static constexpr Signature signature{
+      .required_inputs = 2, .optional_inputs = 2, .shape_inputs = 0b1000, .keeps_rank = true};
+
+  Window window{};
+  Activation activation{};
+
+  void types(const Operands& in, Results out) const;
+  Shapes shapes(const Operands& in) const;
+  /// Those of the Conv that goes from the result back to the image.
+  Slides slides(const Operands& in) const;
+};
+
+/// The product of matrices [..., M, K] and [..., K, N], whose leading axes broadcast. In float, int32 or 8
+/// bits.
+struct MatMul {
+  static constexpr std::string_view name = "MatMul";
+  static constexpr Signature signature{.required_inputs = 2};
+
+  bool transpose_a = false, transpose_b = false;
+
+  void types(const Operands& in, Results out) const;
+  Shapes shapes(const Operands& in) const;
+};
+
 /// Inputs: rows of K elements in any shape, weights [O, K], optional bias [O]. Types as for `Conv`.
 struct FullyConnected {
   static constexpr std::string_view name = "FullyConnected";

@@ -56,6 +56,10 @@ struct Pad {
                                        .takes_float16 = true,
                                        .keeps_rank = true};
 
+  /// The mirrors take no value. `Reflect` turns 1 2 3 into 2 1 2 3 2, and `Symmetric` into 1 1 2 3 3.
+  enum class Mode : std::uint8_t { Constant, Reflect, Symmetric };
+  Mode mode = Mode::Constant;
+
   void types(const Operands& in, Results out) const;
   Shapes shapes(const Operands& in) const;
 };
@@ -120,18 +124,6 @@ struct Slice {
 struct GatherNd {
   static constexpr std::string_view name = "GatherNd";
   static constexpr Signature signature{.required_inputs = 2, .takes_float16 = true};
-
-  void types(const Operands& in, Results out) const;
-  Shapes shapes(const Operands& in) const;
-};
-
-/// Spreads the channels of an image [N, H, W, C] over tiles of `block` x `block` pixels.
-struct DepthToSpace {
-  static constexpr std::string_view name = "DepthToSpace";
-  static constexpr Signature signature{.takes_float16 = true};
-
-  int block = 2;
-  Layout layout = Layout::ChannelsLast;
 
   void types(const Operands& in, Results out) const;
   Shapes shapes(const Operands& in) const;

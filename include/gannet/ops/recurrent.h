@@ -72,8 +72,8 @@ struct Lstm {
   float cell_clip = 0, projection_clip = 0;
   /// Hybrid only.
   bool asymmetric_inputs = false;
-  /// int8 only: the scale of each gate before its norm, and of the cell's output before the projection.
-  /// Without a projection, `hidden` defaults to the output's quantization.
+  /// int8 only: the scale of each gate before its norm (2^-12 if 0), and of the cell's output before the
+  /// projection. Without a projection, `hidden` defaults to the output's quantization.
   std::array<float, gate_count> gate_scales{};
   Quantization hidden{};
   /// int8 only, as in TFLite and NNAPI: with a projection to fewer units than cells, the peepholes reach only
@@ -141,6 +141,8 @@ struct Svdf {
   int rank = 1;
   Squash squash = Squash::None;
   bool asymmetric_inputs = false;
+  /// The memories move along after a step, as in NNAPI, and not before it. Each then ends in a zero.
+  bool shifts_after = false;
 
   static std::size_t results() { return 2; }
 

@@ -4,12 +4,13 @@
 
 namespace gannet {
 
-/// Inputs: the data, and the axes to reduce. Axes may be negative or repeated.
+/// Inputs: the data, and the axes to reduce. Axes may be negative or repeated. On bools, `Max` is "any" and
+/// `Min` is "all".
 struct Reduce {
   static constexpr std::string_view name = "Reduce";
   static constexpr Signature signature{.required_inputs = 2, .shape_inputs = 0b10};
 
-  enum class Kind : std::uint8_t { Mean, Sum, Max, Min };
+  enum class Kind : std::uint8_t { Mean, Sum, Max, Min, Product };
   Kind kind = Kind::Mean;
   bool keep_rank = false;
 
@@ -37,6 +38,30 @@ struct Softmax {
   static constexpr Signature signature{};
 
   float beta = 1;
+  /// Float only: gives the logarithm of that.
+  bool logarithm = false;
+
+  void types(const Operands& in, Results out) const;
+  Shapes shapes(const Operands& in) const;
+};
+
+/// Scales each row of the last axis to length 1. An 8-bit result has scale 1/128, with zero in the middle.
+struct L2Normalize {
+  static constexpr std::string_view name = "L2Normalize";
+  static constexpr Signature signature{};
+
+  void types(const Operands& in, Results out) const;
+  Shapes shapes(const Operands& in) const;
+};
+
+/// Local response normalization: x / (bias + alpha * s)^beta, where s sums the squares within `radius` along
+/// the last axis.
+struct ResponseNorm {
+  static constexpr std::string_view name = "ResponseNorm";
+  static constexpr Signature signature{};
+
+  int radius = 0;
+  float bias = 1, alpha = 1, beta = 0.5F;
 
   void types(const Operands& in, Results out) const;
   Shapes shapes(const Operands& in) const;

@@ -18,13 +18,11 @@ Rescale::Rescale(double ratio, const TensorType& result, const Activation& activ
       bounds(activation_bounds(activation, result)) {}
 
 std::vector<Rescale> channel_rescales(const Op& op, const Operands& in, const TensorType& result) {
-  const auto* conv = std::get_if<Conv>(&op);
   const Quantization& weights = in[1].quantization;
   const float input_scale = in[0].quantization.scale();
-  const bool float_product =
-      !weights.is_per_channel() && (conv == nullptr || in[1].data_type == DataType::UInt8);
-  const Rescale common{1, result,
-                       conv != nullptr ? conv->activation : std::get<FullyConnected>(op).activation};
+  const bool float_product = !weights.is_per_channel() && (std::holds_alternative<FullyConnected>(op) ||
+                                                           in[1].data_type == DataType::UInt8);
+  const Rescale common{1, result, *activation_of(op)};
   std::vector<Rescale> rescales(in[1].shape[0], common);
   for (Index channel = 0; channel < std::ssize(rescales); ++channel) {
     const float scale = weights.scale(channel);

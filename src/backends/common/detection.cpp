@@ -4,25 +4,14 @@
 #include <cmath>
 #include <numeric>
 
+#include "backends/common/box.h"
 #include "core/quantization.h"
 
 namespace gannet {
 namespace {
 
-struct Box {
-  float top, left, bottom, right;
-
-  float area() const { return (bottom - top) * (right - left); }
-};
-
-float overlap(const Box& a, const Box& b) {
-  if (a.area() <= 0 || b.area() <= 0) return 0;
-  const float common = std::max(std::min(a.bottom, b.bottom) - std::max(a.top, b.top), 0.0F) *
-                       std::max(std::min(a.right, b.right) - std::max(a.left, b.left), 0.0F);
-  return common / (a.area() + b.area() - common);
-}
-
 struct Detection {
+  /// With y before x, which is all the same to an overlap.
   Box box;
   float score;
   std::int32_t label;
@@ -56,6 +45,8 @@ class Detector {
   Detector(const DetectionPostProcess& op, const Operands& in)
       : op_(op),
         read_{RealReader{in[0]}, RealReader{in[1]}, RealReader{in[2]}},
+        batch_(in[0].shape[0]),
+        image_bytes_{static_cast<Index>(in[0].bytes()) / batch_, static_cast<Index>(in[1].bytes()) / batch_},
         anchors_(static_cast<std::int32_t>(in[0].shape[1])),
         encoding_size_(in[0].shape[2]),
         score_columns_(in[1].shape[2]) {}
@@ -67,6 +58,19 @@ class Detector {
 
   void operator()(const Call& call) const {
     const Index rows = Index{op_.max_detections} * op_.classes_per_detection;
+    for (Index image = 0; image < batch_; ++image) {
+      const std::array inputs{call.inputs[0] + image * image_bytes_[0],
+                              call.inputs[1] + image * image_bytes_[1], call.inputs[2]};
+      const auto part = [&](std::size_t result, Index floats) {
+        return reinterpret_cast<std::byte*>(call.out<float>(result) + image * floats);
+      };
+      const std::array outputs{part(0, 4 * rows), part(1, rows), part(2, rows), part(3, 1)};
+      detect({inputs, outputs, call.scratch, call.threads, call.limits}, rows);
+    }
+  }
+
+ private:
+  void detect(const Call& call, Index rows) const {
     std::fill_n(call.out<Box>(0), rows, Box{});
     std::fill_n(call.out<float>(1), rows, 0.0F);
     std::fill_n(call.out<float>(2), rows, 0.0F);
@@ -75,7 +79,6 @@ class Detector {
                                                            : detect_once(call, detections));
   }
 
- private:
   float score(const Call& call, Index anchor, std::int32_t label) const {
     return read_[1](call.inputs[1], (anchor + 1) * score_columns_ - op_.classes + label);
   }
@@ -162,6 +165,8 @@ class Detector {
 
   DetectionPostProcess op_;
   std::array<RealReader, 3> read_;
+  Index batch_;
+  std::array<Index, 2> image_bytes_;
   std::int32_t anchors_;
   Index encoding_size_;
   Index score_columns_;

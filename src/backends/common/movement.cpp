@@ -10,6 +10,33 @@
 namespace gannet {
 namespace {
 
+/// Copies within a result that holds the input already. Each axis mirrors the margins of those before it too.
+std::vector<StridedCopy> mirror_copies(const Pad& op, const Operands& in, const TensorType& result) {
+  const std::vector<Index> amounts = in.integers(1);
+  const Index gap = op.mode == Pad::Mode::Reflect ? 1 : 0;
+  const Strides strides = dense_strides(result.shape);
+  std::vector<StridedCopy> copies;
+  Shape filled = in[0].shape;
+  Index origin = 0;
+  for (int axis = 0; axis < filled.rank(); ++axis) origin += amounts[std::size_t{2} * axis] * strides[axis];
+  for (int axis = 0; axis < filled.rank(); ++axis) {
+    const Index before = amounts[std::size_t{2} * axis];
+    const Index size = filled[axis];
+    const auto mirror = [&](Index count, Index from, Index to) {
+      StridedCopy::Side source{strides, origin + from * strides[axis]};
+      source.strides[axis] *= -1;
+      filled[axis] = count;
+      copies.emplace_back(filled, size_of(result.data_type), source,
+                          StridedCopy::Side{strides, origin + to * strides[axis]});
+    };
+    mirror(before, before - 1 + gap, -before);
+    mirror(result.shape[axis] - size - before, size - 1 - gap, size);
+    filled[axis] = result.shape[axis];
+    origin -= before * strides[axis];
+  }
+  return copies;
+}
+
 using ByteTable = std::array<std::byte, 256>;
 
 /// How a concatenation stores each element of `from` in `to`.
@@ -70,19 +97,18 @@ Task movement_task(const Slice& op, const Operands& in, const ResultTypes& out) 
   return gather_task(block, out[0].data_type, from);
 }
 
-Task movement_task(const DepthToSpace& op, const Operands& in, const ResultTypes& out) {
-  const Shape& image = in[0].shape;
-  const Index tile_row = image[3] / op.block;
-  return gather_task({image[0] * image[1], op.block, image[2], tile_row}, out[0].data_type,
-                     {{image[2] * image[3], tile_row, image[3], 1}});
-}
-
-Task movement_task(const Pad& /*op*/, const Operands& in, const ResultTypes& out) {
+Task movement_task(const Pad& op, const Operands& in, const ResultTypes& out) {
   const std::vector<Index> amounts = in.integers(1);
   StridedCopy::Side to{dense_strides(out[0].shape)};
   for (std::size_t axis = 0; axis < amounts.size() / 2; ++axis)
     to.offset += amounts[2 * axis] * to.strides[axis];
   const StridedCopy copy{in[0].shape, size_of(in[0].data_type), {dense_strides(in[0].shape)}, to};
+  if (op.mode != Pad::Mode::Constant) {
+    return {[copy, mirrors = mirror_copies(op, in, out[0])](const Call& call) {
+      copy(call.inputs[0], call.outputs[0]);
+      for (const StridedCopy& mirror : mirrors) mirror(call.outputs[0], call.outputs[0]);
+    }};
+  }
   return with_type(AllTypes{}, in[0].data_type, [&]<class T>() -> Task {
     const auto zero = static_cast<T>(static_cast<float>(out[0].quantization.zero_point()));
     return {[copy, zero, count = out[0].shape.count()](const Call& call) {

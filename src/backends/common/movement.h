@@ -23,6 +23,10 @@ Task movement_task(const Slice& op, const Operands& in, const ResultTypes& out);
 Task movement_task(const GatherNd& op, const Operands& in, const ResultTypes& out);
 Task movement_task(const DepthToSpace& op, const Operands& in, const ResultTypes& out);
 
+Task movement_task(const SpaceToDepth& op, const Operands& in, const ResultTypes& out);
+Task movement_task(const SpaceToBatch& op, const Operands& in, const ResultTypes& out);
+Task movement_task(const BatchToSpace& op, const Operands& in, const ResultTypes& out);
+Task movement_task(const ChannelShuffle& op, const Operands& in, const ResultTypes& out);
 Task movement_task(const Gather& op, const Operands& in, const ResultTypes& out);
 Task movement_task(const Crop& op, const Operands& in, const ResultTypes& out);
 Task movement_task(const Paste& op, const Operands& in, const ResultTypes& out);
@@ -33,8 +37,7 @@ Task movement_task(const Select& op, const Operands& in, const ResultTypes& out)
 Task movement_task(const ShapeOf& op, const Operands& in, const ResultTypes& out);
 
 template <class T>
-concept Movement = requires(const T& op, const Operands& in, const ResultTypes& out) {
-  movement_task(op, in, out);
-};
+concept Movement =
+    requires(const T& op, const Operands& in, const ResultTypes& out) { movement_task(op, in, out); };
 
 }  // namespace gannet

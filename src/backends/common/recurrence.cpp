@@ -42,7 +42,7 @@ LstmArithmetic::LstmArithmetic(const Lstm& op, const Operands& in)
     entries_in_step = Sequence{op.traversal, in[0].shape}.batch;
   cell_integer_bits = 15 + cell_exponent;
   for (std::size_t i = form.first_gate; i < Lstm::gate_count; ++i) {
-    const float target = form.has_norms ? op.gate_scales[i] : activation_scale;
+    const float target = op.gate_scales[i] > 0 ? op.gate_scales[i] : activation_scale;
     Gate& gate = gates[i];
     gate.input = Multiplier{scale(Lstm::input_weights + i) * scale(Lstm::input) / target};
     gate.recurrent = Multiplier{scale(Lstm::recurrent_weights + i) * scale(Lstm::output_state) / target};
@@ -108,13 +108,17 @@ void SvdfMemory::filter(const Call& call, Index entry, const Newest& newest, con
   const Index units = filters_ / op_.rank;
   T* state = call.out<T>(1) + entry * filters_ * memory_;
   state_.copy_row(call, entry, state);
-  std::copy(state + 1, state + filters_ * memory_, state);
+  const auto shift = [&] { std::copy(state + 1, state + filters_ * memory_, state); };
+  if (!op_.shifts_after) shift();
   for (Index i = 0; i < filters_; ++i) state[(i + 1) * memory_ - 1] = newest(i);
   for (Index unit = 0, at = 0; unit < units; ++unit) {
     decltype(weight(0)) sum = 0;
     for (const Index last = at + op_.rank * memory_; at < last; ++at) sum += weight(at) * state[at];
     finish(unit, entry * units + unit, sum);
   }
+  if (!op_.shifts_after) return;
+  shift();
+  for (Index i = 0; i < filters_; ++i) state[(i + 1) * memory_ - 1] = 0;
 }
 
 void SvdfMemory::advance(const Call& call, Index entry, const void* features) const {

@@ -55,7 +55,9 @@ class CpuBackend final : public Backend {
         node.op);
   }
 
-  std::vector<Kernel> compile(const Graph& graph, std::size_t first, std::size_t last) const override {
+  std::vector<Kernel> compile(const Graph& graph, std::size_t first, std::size_t last,
+                              PackCache& cache) const override {
+    const Workshop shop{isa_, graph, cache};
     // A chain reads only the input of its first node, so it can run in that node's place.
     std::map<std::size_t, std::vector<std::size_t>> chains;
     for (const std::vector<std::size_t>& nodes : find_chains(graph, first, last))
@@ -64,10 +66,10 @@ class CpuBackend final : public Backend {
     for (std::size_t position = first; position < last; ++position) {
       const Node& node = graph.nodes[position];
       if (chains.contains(position)) {
-        kernels.push_back(has_few_rows({graph, node}) ? few_rows_kernel(isa_, graph, position)
-                                                      : chain_kernel(isa_, graph, chains[position]));
+        kernels.push_back(has_few_rows({graph, node}) ? few_rows_kernel(shop, position)
+                                                      : chain_kernel(shop, chains[position]));
       }
-      if (is_recurrent(node)) kernels.push_back(recurrent_kernel(isa_, graph, position));
+      if (is_recurrent(node)) kernels.push_back(recurrent_kernel(shop, position));
       if (is_layer(node) || is_recurrent(node)) continue;
       kernels.push_back(
           node_kernel(graph, position, [&isa = isa_, &node](const Operands& in, const ResultTypes& out) {

@@ -104,7 +104,8 @@ Refusal refusal_of(const Binary& op, const Operands& in, const TensorType& /*res
   if (in[0].data_type != DataType::Float32 && !is_byte(in[0].data_type)) {
     return fmt::format("it has no {} arithmetic", in[0].data_type);
   }
-  if (op.kind == Kind::FloorDiv) return "it has no kernel for FloorDiv";
+  if (op.kind == Kind::FloorDiv || op.kind == Kind::Pow)
+    return fmt::format("it has no kernel for {}", to_string(op.kind));
   return {};
 }
 

@@ -62,7 +62,8 @@ Task task_for(const Isa& isa, const Pool& op, const Operands& in, const ResultTy
 }
 
 Refusal refusal_of(const Reduce& op, const Operands& in, const TensorType& /*result*/) {
-  if (op.kind == Reduce::Kind::Min) return "it has no kernel for ReduceMin";
+  if (op.kind == Reduce::Kind::Min || op.kind == Reduce::Kind::Product)
+    return fmt::format("it has no kernel for {}", to_string(op.kind));
   if (in[0].data_type != DataType::Float32 && !in[0].is_quantized()) {
     return fmt::format("it has no {} arithmetic", in[0].data_type);
   }

@@ -41,6 +41,10 @@ class ByteSoftmax {
 
 }  // namespace
 
+Refusal refusal_of(const Softmax& op, const Operands& /*in*/, const TensorType& /*result*/) {
+  return op.logarithm ? Refusal{"it has no kernel for the logarithm"} : Refusal{};
+}
+
 Task task_for(const Isa& isa, const Softmax& op, const Operands& in, const ResultTypes& /*out*/) {
   constexpr Index cost = 16;
   const Index depth = in[0].shape.back();

@@ -36,7 +36,9 @@ bool is_exclusive_or(const std::byte* table, std::byte mask) {
 
 Refusal refusal_of(const Unary& op, const Operands& in, const TensorType& /*result*/) {
   if (in[0].is_quantized()) return needs_table;
-  if (op.kind == Unary::Kind::Log) return "it has no kernel for Log";
+  if (in[0].data_type != DataType::Float32) return fmt::format("it has no {} arithmetic", in[0].data_type);
+  if (op.kind == Unary::Kind::Log || op.kind == Unary::Kind::Sin)
+    return fmt::format("it has no kernel for {}", to_string(op.kind));
   return {};
 }
 

@@ -13,6 +13,13 @@
 
 namespace gannet::cpu {
 
+/// What kernels with weights are compiled with.
+struct Workshop {
+  const Isa& isa;
+  const Graph& graph;
+  PackCache& cache;
+};
+
 using Refusal = std::optional<std::string>;
 
 Refusal refusal_of(const Unary& op, const Operands& in, const TensorType& result);
@@ -20,6 +27,7 @@ Refusal refusal_of(const Clamp& op, const Operands& in, const TensorType& result
 Refusal refusal_of(const Binary& op, const Operands& in, const TensorType& result);
 Refusal refusal_of(const Convert& op, const Operands& in, const TensorType& result);
 Refusal refusal_of(const Cast& op, const Operands& in, const TensorType& result);
+Refusal refusal_of(const Softmax& op, const Operands& in, const TensorType& result);
 Refusal refusal_of(const Pool& op, const Operands& in, const TensorType& result);
 Refusal refusal_of(const Reduce& op, const Operands& in, const TensorType& result);
 

@@ -17,6 +17,7 @@ float apply(Kind kind, float a, float b) {
     case Kind::FloorDiv: return static_cast<float>(std::floor(double{a} / b));
     case Kind::Max: return a > b || std::isnan(a) ? a : b;
     case Kind::Min: return a < b || std::isnan(a) ? a : b;
+    case Kind::Pow: return std::pow(a, b);
     default: return a >= 0 ? a : a * b;
   }
 }

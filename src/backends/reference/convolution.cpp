@@ -1,4 +1,4 @@
-// Conv and FullyConnected, which is a convolution of images that have one pixel.
+// Conv, TransposeConv, and FullyConnected, which is a convolution of images that have one pixel.
 #include "backends/common/arithmetic.h"
 #include "backends/common/hybrid.h"
 #include "backends/reference/tasks.h"
@@ -16,6 +16,7 @@ struct Convolution {
   Index inputs_per_group;
   Activation activation;
   bool asymmetric_inputs;
+  bool transposed = false;
 
   Index image_size() const { return slides[0].input * slides[1].input * slides[2].input * inputs; }
 
@@ -25,19 +26,22 @@ struct Convolution {
   void sweep(Index image, const Product& product, const Finish& finish) const {
     const Index taps = slides[0].filter * slides[1].filter * slides[2].filter;
     const Index outputs_per_group = outputs / (inputs / inputs_per_group);
-    for_each_window(slides, image, [&](const WindowAt& window) {
-      for (Index channel = 0; channel < outputs; ++channel) {
-        const Index first_input = channel / outputs_per_group * inputs_per_group;
-        Sum sum = 0;
-        window.for_each_tap([&](Index pixel, Index tap) {
-          for (Index i = 0; i < inputs_per_group; ++i) {
-            sum += product(pixel * inputs + first_input + i, (channel * taps + tap) * inputs_per_group + i,
-                           channel);
+    for_each_window(
+        slides, image,
+        [&](const WindowAt& window) {
+          for (Index channel = 0; channel < outputs; ++channel) {
+            const Index first_input = channel / outputs_per_group * inputs_per_group;
+            Sum sum = 0;
+            window.for_each_tap([&](Index pixel, Index tap) {
+              for (Index i = 0; i < inputs_per_group; ++i) {
+                sum += product(pixel * inputs + first_input + i,
+                               (channel * taps + tap) * inputs_per_group + i, channel);
+              }
+            });
+            finish(sum, channel);
           }
-        });
-        finish(sum, channel);
-      }
-    });
+        },
+        transposed);
   }
 };
 
@@ -119,6 +123,15 @@ Task task_for(const Conv& op, const Operands& in, const ResultTypes& out) {
   const Shape& filter = in[1].shape;
   const Convolution conv{image[0],      op.slides(image, filter), image.back(), filter[0], filter.back(),
                          op.activation, op.asymmetric_inputs};
+  return convolution_task(op, conv, in, out[0]);
+}
+
+Task task_for(const TransposeConv& op, const Operands& in, const ResultTypes& out) {
+  Slides slides = op.slides(in);
+  for (Slide& slide : slides) std::swap(slide.input, slide.output);
+  const Convolution conv{
+      in[0].shape[0], slides, in[0].shape.back(), in[1].shape[0], in[1].shape.back(), op.activation,
+      true,           true};
   return convolution_task(op, conv, in, out[0]);
 }
 

@@ -1,4 +1,4 @@
-// Reduce, ArgReduce and Softmax.
+// Reduce and ArgReduce.
 #include "backends/common/arithmetic.h"
 #include "backends/common/strided.h"
 #include "backends/reference/tasks.h"
@@ -55,39 +55,16 @@ Task sum_task(Reduce::Kind kind, const Operands& in, const TensorType& result) {
   }
 }
 
-void softmax_row(float beta, std::span<const float> row, float* out) {
-  const float largest = *std::ranges::max_element(row);
-  double sum = 0;
-  for (std::size_t i = 0; i < row.size(); ++i) {
-    out[i] = std::exp((row[i] - largest) * beta);
-    sum += out[i];
-  }
-  for (std::size_t i = 0; i < row.size(); ++i) out[i] = static_cast<float>(out[i] / sum);
-}
-
-template <class T>
-void softmax_row(const SoftmaxArithmetic& arithmetic, std::span<const T> row, T* out) {
-  const T largest = *std::ranges::max_element(row);
-  std::int64_t sum = 0;
-  for (const T x : row) sum += SoftmaxArithmetic::summand(arithmetic.exponential(largest - x));
-  const Multiplier normalize = SoftmaxArithmetic::normalizer(sum);
-  for (const T x : row) {
-    *out++ = saturate<T>(normalize(arithmetic.exponential(largest - x)) + std::numeric_limits<T>::min());
-  }
-}
-
-template <class T, class Parameters>
-Task softmax_task(const Shape& shape, Parameters parameters) {
-  return {[parameters, count = shape.count(), depth = shape.back()](const Call& call) {
-    for (Index first = 0; first < count; first += depth) {
-      softmax_row(parameters, std::span<const T>(call.in<T>(0) + first, depth), call.out<T>() + first);
-    }
-  }};
-}
-
 }  // namespace
 
 Task task_for(const Reduce& op, const Operands& in, const ResultTypes& out) {
+  if (op.kind == Reduce::Kind::Product)
+    return fold_task<float>(in, 1.0, std::multiplies<double>{}, std::identity{});
+  if (in[0].data_type == DataType::Bool) {
+    const bool any = op.kind == Reduce::Kind::Max;
+    return fold_task<std::uint8_t>(
+        in, !any, [any](bool a, bool b) { return any ? a || b : a && b; }, std::identity{});
+  }
   return with_type(NumberTypes{}, in[0].data_type, [&]<class T>() {
     if (op.kind == Reduce::Kind::Mean || op.kind == Reduce::Kind::Sum)
       return sum_task<T>(op.kind, in, out[0]);
@@ -115,13 +92,6 @@ Task task_for(const ArgReduce& op, const Operands& in, const ResultTypes& out) {
         }
       }
     }};
-  });
-}
-
-Task task_for(const Softmax& op, const Operands& in, const ResultTypes& /*out*/) {
-  if (!in[0].is_quantized()) return softmax_task<float>(in[0].shape, op.beta);
-  return with_type(ByteTypes{}, in[0].data_type, [&]<class T>() {
-    return softmax_task<T>(in[0].shape, SoftmaxArithmetic{op, in[0]});
   });
 }
 

@@ -12,7 +12,8 @@ class ReferenceBackend final : public Backend {
     return {};
   }
 
-  std::vector<Kernel> compile(const Graph& graph, std::size_t first, std::size_t last) const override {
+  std::vector<Kernel> compile(const Graph& graph, std::size_t first, std::size_t last,
+                              PackCache& /*cache*/) const override {
     std::vector<Kernel> kernels;
     for (std::size_t position = first; position < last; ++position) {
       const Op& op = graph.nodes[position].op;

@@ -22,6 +22,23 @@ Task task_for(const Reduce& op, const Operands& in, const ResultTypes& out);
 Task task_for(const ArgReduce& op, const Operands& in, const ResultTypes& out);
 Task task_for(const Softmax& op, const Operands& in, const ResultTypes& out);
 
+Task task_for(const L2Normalize& op, const Operands& in, const ResultTypes& out);
+Task task_for(const ResponseNorm& op, const Operands& in, const ResultTypes& out);
+
+Task task_for(const TransposeConv& op, const Operands& in, const ResultTypes& out);
+Task task_for(const MatMul& op, const Operands& in, const ResultTypes& out);
+
+Task task_for(const RoiPool& op, const Operands& in, const ResultTypes& out);
+Task task_for(const BoxTransform& op, const Operands& in, const ResultTypes& out);
+Task task_for(const BoxSuppression& op, const Operands& in, const ResultTypes& out);
+Task task_for(const BoxProposals& op, const Operands& in, const ResultTypes& out);
+Task task_for(const HeatmapPeaks& op, const Operands& in, const ResultTypes& out);
+
+Task task_for(const TopK& op, const Operands& in, const ResultTypes& out);
+Task task_for(const Find& op, const Operands& in, const ResultTypes& out);
+Task task_for(const HashProjection& op, const Operands& in, const ResultTypes& out);
+Task task_for(const Multinomial& op, const Operands& in, const ResultTypes& out);
+
 Task task_for(const Lstm& op, const Operands& in, const ResultTypes& out);
 Task task_for(const Rnn& op, const Operands& in, const ResultTypes& out);
 Task task_for(const Gru& op, const Operands& in, const ResultTypes& out);

@@ -9,6 +9,9 @@ namespace {
 float apply(const Unary& op, float x) {
   switch (op.kind) {
     case Unary::Kind::Abs: return std::abs(x);
+    case Unary::Kind::Elu: return x < 0 ? op.alpha * std::expm1(x) : x;
+    case Unary::Kind::Floor: return std::floor(x);
+    case Unary::Kind::Sin: return std::sin(x);
     case Unary::Kind::Exp: return std::exp(x);
     case Unary::Kind::HardSwish: return x * activate(x + 3, Activation::relu6()) / 6;
     case Unary::Kind::LeakyRelu: return x > 0 ? x : x * op.alpha;
@@ -67,6 +70,10 @@ Task centered_task(const TensorType& input, Function function) {
 }  // namespace
 
 Task task_for(const Unary& op, const Operands& in, const ResultTypes& out) {
+  if (in[0].data_type == DataType::Int32) {
+    return map_task<std::int32_t, std::int32_t>(
+        in[0], [op](std::int64_t x) { return op.kind == Unary::Kind::Abs ? std::abs(x) : -x; });
+  }
   if (!in[0].is_quantized()) return map_task<float, float>(in[0], [op](float x) { return apply(op, x); });
   const float from = in[0].quantization.scale();
   const float to = out[0].quantization.scale();
@@ -75,6 +82,16 @@ Task task_for(const Unary& op, const Operands& in, const ResultTypes& out) {
     return centered_task(in[0],
                          [above = Rescale{from / to, out[0]}, below = Rescale{from * op.alpha / to, out[0]}](
                              std::int32_t x) { return x >= 0 ? above(x) : below(x); });
+  }
+  if (op.kind == Unary::Kind::Rsqrt) {
+    constexpr int fraction_bits = 20;
+    Rescale rescale{1.0 / (std::sqrt(from) * to), out[0]};
+    rescale.multiplier.exponent -= fraction_bits;
+    return centered_task(in[0], [rescale](std::int32_t x) {
+      Multiplier inverse = inverse_square_root(x);
+      inverse.exponent += fraction_bits;
+      return x > 0 ? rescale(inverse(1)) : rescale.bounds.max;
+    });
   }
   const std::int32_t zero_point = out[0].quantization.zero_point();
   return centered_task(in[0], [=, bounds = bounds_of(out[0].data_type)](std::int32_t x) {

@@ -7,8 +7,8 @@ namespace gannet::reference {
 /// One output pixel, and the part of the input that its window covers.
 class WindowAt {
  public:
-  WindowAt(const Slides& slides, Index image, const std::array<Index, 3>& position)
-      : slides_(slides), image_(image), position_(position) {}
+  WindowAt(const Slides& slides, Index image, const std::array<Index, 3>& position, bool transposed)
+      : slides_(slides), image_(image), position_(position), transposed_(transposed) {}
 
   /// Calls `visit(input pixel, tap)` for each tap that is not on padding. Both count in row-major order.
   template <class Visit>
@@ -24,7 +24,11 @@ class WindowAt {
     } else {
       const Slide& slide = slides_[Axis];
       for (Index i = 0; i < slide.filter; ++i) {
-        const Index at = slide.position(position_[Axis], i);
+        Index at = slide.position(position_[Axis], i);
+        if (transposed_) {
+          const Index distance = position_[Axis] + slide.before - i * slide.dilation;
+          at = distance % slide.stride == 0 ? distance / slide.stride : -1;
+        }
         if (at >= 0 && at < slide.input)
           descend<Axis + 1>(pixel * slide.input + at, tap * slide.filter + i, visit);
       }
@@ -34,14 +38,16 @@ class WindowAt {
   const Slides& slides_;
   Index image_;
   std::array<Index, 3> position_;
+  bool transposed_;
 };
 
-/// Calls `visit(window)` for each output pixel of one image, in row-major order.
+/// Calls `visit(window)` for each output pixel of one image, in row-major order. In a `transposed`
+/// convolution, strides spread the input out.
 template <class Visit>
-void for_each_window(const Slides& slides, Index image, const Visit& visit) {
+void for_each_window(const Slides& slides, Index image, const Visit& visit, bool transposed = false) {
   for (Index z = 0; z < slides[0].output; ++z) {
     for (Index y = 0; y < slides[1].output; ++y) {
-      for (Index x = 0; x < slides[2].output; ++x) visit(WindowAt{slides, image, {z, y, x}});
+      for (Index x = 0; x < slides[2].output; ++x) visit(WindowAt{slides, image, {z, y, x}, transposed});
     }
   }
 }

@@ -1,9 +1,7 @@
 // Branches, loops and resource variables. Every variable is passed into and out of each subgraph as one more
 // value, which is how reads and writes keep their order.
-#include <utility>
-
 #include "formats/tflite/converters.h"
-#include "graph/infer.h"
+#include "graph/compose.h"
 
 namespace gannet::tflite {
 namespace {
@@ -45,6 +43,10 @@ class SubgraphCall {
     }
     for (const auto& [name, value] : outer_.variables) inner.variables[name] = network.input(name, *type++);
     inner.translate_operators();
+    if (!returns_variables) {
+      for (const Index tensor : inner.outputs()) network.output("condition", inner.value(tensor));
+      return network;
+    }
     returned_handles_.clear();
     for (const Index tensor : inner.outputs()) {
       returned_handles_.push_back(inner.handles.contains(tensor) ? inner.handles.at(tensor) : "");
@@ -52,7 +54,7 @@ class SubgraphCall {
         network.output(name_of(inner.tensor(tensor)), inner.value(tensor));
     }
     for (const auto& [name, value] : outer_.variables) {
-      if (returns_variables) network.output(name, inner.variables.at(name));
+      network.output(name, inner.variables.at(name));
     }
     return network;
 
@@ -60,7 +62,7 @@ class SubgraphCall {
     throw cause.within(fmt::format("subgraph {}", subgraph));
   }
 
-  /// Adds the node, whose results are the outputs of the subgraph that was translated last.
+  /// Adds the node, whose results are the outputs of the branch or body that was translated last.
   void emit(Op op, const std::vector<Value>& inputs) const {
     require(returned_handles_.size() == source_.output_count(), "it has {} outputs, but its subgraph has {}",
             source_.output_count(), returned_handles_.size());
@@ -98,27 +100,12 @@ void convert_if(const Translation& source) {
   call.emit(op, inputs);
 }
 
-/// Opens each size of `types` that the body does not keep. Returns whether there was any.
-bool open_changing_sizes(std::vector<TensorType>& types, const Network& body) {
-  const std::vector<Port>& outputs = body.graph().outputs;
-  require(outputs.size() == types.size(), "its body has {} outputs for {} inputs", outputs.size(),
-          types.size());
-  bool changed = false;
-  for (std::size_t i = 0; i < types.size(); ++i) {
-    const Shape shape = common_shape(types[i].shape, body.type(outputs[i].value).shape);
-    changed |= std::exchange(types[i].shape, shape) != shape;
-  }
-  return changed;
-}
-
 void convert_while(const Translation& source) {
   const auto& options = source.options<file::WhileOptions>();
   SubgraphCall call{source, 0};
-  while (open_changing_sizes(call.types, call.translate(options.body_subgraph(), true))) {
-  }
-  const While op{call.translate(options.condition_subgraph(), false).as_subgraph(),
-                 call.translate(options.body_subgraph(), true).as_subgraph()};
-  call.emit(op, call.values);
+  const Subgraph body =
+      settle_loop_body(call.types, [&] { return call.translate(options.body_subgraph(), true); });
+  call.emit(While{call.translate(options.condition_subgraph(), false).as_subgraph(), body}, call.values);
 }
 
 /// Its assignments give state variables their initial values.

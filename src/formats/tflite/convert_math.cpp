@@ -1,4 +1,5 @@
 #include "formats/tflite/converters.h"
+#include "graph/compose.h"
 
 namespace gannet::tflite {
 namespace {
@@ -47,10 +48,7 @@ constexpr Converter converters[] = {
     {Builtin::RELU, convert_clamp<file::Fused::Relu>},
     {Builtin::RELU6, convert_clamp<file::Fused::Relu6>},
     {Builtin::RELU_N1_TO_1, convert_clamp<file::Fused::ReluMinusOneToOne>},
-    {Builtin::RELU_0_TO_1,
-     [](const Translation& source) {
-       source.emit(Clamp{{0, 1}});
-     }},
+    {Builtin::RELU_0_TO_1, [](const Translation& source) { source.emit(Clamp{{0, 1}}); }},
 
     {Builtin::ADD, convert_arithmetic<Binary::Kind::Add, file::AddOptions>},
     {Builtin::DIV, convert_arithmetic<Binary::Kind::Div, file::DivOptions>},
@@ -71,8 +69,7 @@ constexpr Converter converters[] = {
     {Builtin::LOGICAL_OR, of_kind<Binary, Binary::Kind::Or>},
     {Builtin::LOGICAL_NOT,
      [](const Translation& source) {
-       source.emit(Compare{Compare::Kind::Equal},
-                   {source.input(0), source.network().constant(Tensor::zeros({DataType::Bool, {}}))});
+       source.bind_output(0, logical_not(source.network(), source.input(0)));
      }},
 
     {Builtin::CAST, [](const Translation& source) { source.emit(Cast{source.output_type().data_type}); }},

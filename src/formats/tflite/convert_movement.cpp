@@ -1,4 +1,5 @@
 #include "formats/tflite/converters.h"
+#include "graph/compose.h"
 
 namespace gannet::tflite {
 namespace {
@@ -25,10 +26,7 @@ void convert_concat(const Translation& source) {
 
 void convert_pack(const Translation& source) {
   const int axis = source.options<file::PackOptions>().axis();
-  const Value new_axis = source.network().integers({axis});
-  std::vector<Value> parts = source.inputs();
-  for (Value& part : parts) part = source.step(ExpandDims{}, {part, new_axis});
-  source.emit(Concat{axis}, parts);
+  source.emit(Concat{axis}, with_new_axis(source.network(), source.inputs(), axis));
 }
 
 void convert_unpack(const Translation& source) {
@@ -75,9 +73,7 @@ constexpr Converter converters[] = {
     {Builtin::DYNAMIC_UPDATE_SLICE, as_it_is<Paste>},
     {Builtin::EXPAND_DIMS, as_it_is<ExpandDims>},
     {Builtin::FILL,
-     [](const Translation& source) {
-       source.emit(Broadcast{}, {source.input(1), source.input(0)});
-     }},
+     [](const Translation& source) { source.emit(Broadcast{}, {source.input(1), source.input(0)}); }},
     {Builtin::GATHER,
      [](const Translation& source) {
        const auto& options = source.options<file::GatherOptions>();

@@ -1,6 +1,6 @@
 // TFLite's recurrent operators overwrite their state tensors. Here the new state is bound to the same tensor.
 #include "formats/tflite/converters.h"
-#include "graph/two_way.h"
+#include "graph/compose.h"
 
 namespace gannet::tflite {
 namespace {
@@ -76,7 +76,8 @@ void emit_lstm(const Translation& source, Lstm op) {
       return quantization_of(source.scope().tensor(intermediates[i]), DataType::Int8);
     };
     for (std::size_t gate = 0; gate < Lstm::gate_count; ++gate)
-      op.gate_scales[gate] = scales(gate).empty() ? 0 : scales(gate).scale();
+      op.gate_scales[gate] =
+          scales(gate).empty() || !source.input(Lstm::norm_weights + 1) ? 0 : scales(gate).scale();
     op.hidden = scales(Lstm::gate_count);
     op.peepholes_wrap_at_units = true;
     // Ahead of a projection, TFLite stores the cell's output with the opposite zero point.

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/type_switch.h"
-#include "formats/tflite/lists.h"
+#include "formats/lists.h"
 #include "formats/tflite/sparse.h"
 
 namespace gannet::tflite {
@@ -28,7 +28,7 @@ Model::Model(std::shared_ptr<const Buffer> bytes) : bytes_(std::move(bytes)) {
   const auto* data = reinterpret_cast<const std::uint8_t*>(bytes_->data());
   require(!bytes_->empty(), "the model is empty");
   require(bytes_->size() >= 8 && file::ModelBufferHasIdentifier(data),
-          "not a TFLite model: it lacks the identifier 'TFL3'");
+          "not a TFLite model, nor a Gannet one: it has neither's identifier");
   flatbuffers::Verifier verifier{data,
                                  std::min<std::size_t>(bytes_->size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1)};
   require(file::VerifyModelBuffer(verifier), "the model is truncated or corrupt");
@@ -68,6 +68,7 @@ DataType data_type_of(file::ElementType type) {
     case file::ElementType::Int8: return DataType::Int8;
     case file::ElementType::UInt8: return DataType::UInt8;
     case file::ElementType::Int16: return DataType::Int16;
+    case file::ElementType::UInt16: return DataType::UInt16;
     case file::ElementType::Int32: return DataType::Int32;
     case file::ElementType::Int64: return DataType::Int64;
     case file::ElementType::Bool: return DataType::Bool;

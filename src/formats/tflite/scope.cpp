@@ -4,13 +4,10 @@
 #include <set>
 
 #include "formats/tflite/converters.h"
+#include "graph/compose.h"
 
 namespace gannet::tflite {
 namespace {
-
-// A subgraph is translated once for each call, so a small file could otherwise ask for endless work.
-constexpr int deepest_nesting = 16;
-constexpr Index most_operators = 1 << 18;
 
 /// What kind of operator an entry of the file is.
 struct Kind {
@@ -61,8 +58,9 @@ Scope::Scope(const Model& model, Index subgraph, Network& network, const Scope* 
       network_(network),
       values_(length_of(subgraph_.tensors())),
       depth_(outer != nullptr ? outer->depth_ + 1 : 0),
-      operators_left_(outer != nullptr ? outer->operators_left_ : std::make_shared<Index>(most_operators)) {
-  require(depth_ <= deepest_nesting, "subgraphs call each other more than {} deep", deepest_nesting);
+      operators_left_(outer != nullptr ? outer->operators_left_
+                                       : std::make_shared<Index>(most_translated_operators)) {
+  require(depth_ <= deepest_subgraph, "subgraphs call each other more than {} deep", deepest_subgraph);
 }
 
 bool Scope::has_open_sizes() const {
@@ -98,7 +96,7 @@ void Scope::bind(Index index, Value value) {
 void Scope::translate_operators() {
   for (int number = 0; number < static_cast<int>(length_of(subgraph_.operators())); ++number) {
     require(--*operators_left_ >= 0, "the model has more than {} operators, counting each call of a subgraph",
-            most_operators);
+            most_translated_operators);
     const file::Operator& source = entry_of(subgraph_.operators(), number, "operator");
     const Kind kind{model_, source};
     try {

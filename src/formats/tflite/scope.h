@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/tflite/lists.h"
+#include "formats/lists.h"
 #include "formats/tflite/model.h"
 #include "gannet/network.h"
 

@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "core/buffer.h"
-#include "formats/tflite/lists.h"
+#include "formats/lists.h"
 
 namespace gannet::tflite {
 namespace {

@@ -109,20 +109,21 @@ Task chain_task(const std::shared_ptr<const Chain>& chain, const PlanContext& co
 
 }  // namespace
 
-Chain::Chain(const Isa& isa, const Graph& graph, std::vector<Layer> source)
-    : layers(std::move(source)), target(isa, layers[0]) {
+Chain::Chain(const Workshop& shop, std::vector<Layer> source)
+    : layers(std::move(source)), target(shop.isa, layers[0]) {
   for (std::size_t i = 0; i < layers.size(); ++i) {
     const bool feeds_depthwise = i + 1 < layers.size() && layers[i + 1].is_depthwise();
     const Arrangement output = feeds_depthwise ? Arrangement::Stacked : Arrangement::Interleaved;
-    packed.push_back(layers[i].is_depthwise() ? pack_depthwise(graph, layers[i], target, output)
-                                              : pack_dense(graph, layers[i], target, i == 0, output));
+    packed.push_back(layers[i].is_depthwise() ? pack_depthwise(shop, layers[i], target, output)
+                                              : pack_dense(shop, layers[i], target, i == 0, output));
   }
 }
 
-Kernel chain_kernel(const Isa& isa, const Graph& graph, const std::vector<std::size_t>& nodes) {
+Kernel chain_kernel(const Workshop& shop, const std::vector<std::size_t>& nodes) {
+  const Graph& graph = shop.graph;
   std::vector<Layer> layers;
   for (const std::size_t position : nodes) layers.emplace_back(graph, graph.nodes[position]);
-  const auto chain = std::make_shared<const Chain>(isa, graph, std::move(layers));
+  const auto chain = std::make_shared<const Chain>(shop, std::move(layers));
   return {nodes,
           {graph.nodes[nodes.front()].inputs[0]},
           graph.nodes[nodes.back()].outputs,

@@ -14,7 +14,7 @@ struct Chain {
   /// Each layer adds its weights to what must stay in cache.
   static constexpr std::size_t most_layers = 4;
 
-  Chain(const Isa& isa, const Graph& graph, std::vector<Layer> source);
+  Chain(const Workshop& shop, std::vector<Layer> source);
 
   std::vector<Layer> layers;
   Target target;
@@ -25,6 +25,6 @@ struct Chain {
 /// on the smallest tensors.
 std::vector<std::vector<std::size_t>> find_chains(const Graph& graph, std::size_t first, std::size_t last);
 
-Kernel chain_kernel(const Isa& isa, const Graph& graph, const std::vector<std::size_t>& nodes);
+Kernel chain_kernel(const Workshop& shop, const std::vector<std::size_t>& nodes);
 
 }  // namespace gannet::cpu

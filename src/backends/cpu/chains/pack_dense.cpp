@@ -9,40 +9,39 @@ struct Stretch {
   Index row, column, columns, first_input, inputs;
 };
 
-class PackedDense final : public PackedLayer {
- public:
-  PackedDense(const Graph& graph, const Layer& layer, const Target& target, bool is_first, Arrangement output)
-      : target_(target), constants_(graph, layer, target, output) {
-    const Index pixel_step = layer.columns.stride * layer.inputs * target.element_bytes();
-    job_.output = constants_.output();
-    job_.group_step =
-        is_first ? target.pack * pixel_step : target.blocks(layer.inputs) * target.vector_bytes();
-    job_.pixel_step = is_first ? pixel_step : word_bytes;
-    job_.word_step = is_first ? word_bytes : target.pack * word_bytes;
+/// A `Panel`, with offsets in place of pointers.
+struct StoredPanel {
+  Index first_weight, first_run, run_count, first_block, blocks, rounding;
+};
 
-    const Index blocks = job_.output.blocks;
-    weights_.reserve(blocks * divide_up(layer.weights_per_channel(), target.pack) * target.vector_bytes());
-    std::vector<std::pair<std::size_t, std::size_t>> starts;
-    for (Index first = 0; first < blocks; first += panels_.back().blocks) {
-      starts.emplace_back(weights_.size(), runs_.size());
+/// The parts of a packed layer's entry.
+enum Part : std::uint8_t { weights_part, constants_part, runs_part, panels_part };
+
+class DensePacker {
+ public:
+  DensePacker(const Target& target, Index word_step) : target_(target), word_step_(word_step) {}
+
+  PackCache::Entry pack(const Graph& graph, const Layer& layer) && {
+    OutputConstants constants{graph, layer, target_};
+    const Index blocks = target_.blocks(layer.outputs);
+    weights_.reserve(blocks * divide_up(layer.weights_per_channel(), target_.pack) * target_.vector_bytes());
+    std::vector<StoredPanel> panels;
+    for (Index first = 0; first < blocks; first += panels.back().blocks) {
       const Index count = next_panel_blocks(layer, blocks - first);
+      StoredPanel panel{std::ssize(weights_),
+                        std::ssize(runs_),
+                        0,
+                        first,
+                        count,
+                        static_cast<Index>(constants.settle(first, count))};
       layer.is_quantized() ? pack_panel<std::int16_t>(layer, first, count)
                            : pack_panel<float>(layer, first, count);
-      const auto run_count = static_cast<Index>(runs_.size() - starts.back().second);
-      panels_.push_back({nullptr, nullptr, run_count, first, count, constants_.settle(first, count)});
+      panel.run_count = std::ssize(runs_) - panel.first_run;
+      panels.push_back(panel);
     }
     weights_.shrink_to_fit();
-    for (std::size_t i = 0; i < panels_.size(); ++i) {
-      panels_[i].weights = &weights_[starts[i].first];
-      panels_[i].runs = &runs_[starts[i].second];
-    }
-    job_.panels = panels_.data();
-    job_.panel_count = std::ssize(panels_);
+    return entry_of(std::move(weights_), std::move(constants).take(), std::move(runs_), std::move(panels));
   }
-
-  void run(const Rows& rows, Index /*left_padding*/) const override { target_.kernels.dense(job_, rows); }
-
-  std::size_t weight_bytes() const override { return weights_.size(); }
 
  private:
   static Index outputs_per_group(const Layer& layer) {
@@ -129,23 +128,55 @@ class PackedDense final : public PackedLayer {
       for (last = first; last < words && has_remainder(last);) ++last;
       if (last == first) continue;
       append_run(steps.subspan(first * step_size, (last - first) * step_size), step_size, row,
-                 offset + first * job_.word_step);
+                 offset + first * word_step_);
     }
   }
 
   Target target_;
-  OutputConstants constants_;
+  Index word_step_;
   Buffer weights_;
   std::vector<Run> runs_;
+};
+
+class PackedDense final : public PackedLayer {
+ public:
+  PackedDense(const Workshop& shop, const Layer& layer, const Target& target, bool is_first,
+              Arrangement output)
+      : kernel_(target.kernels.dense) {
+    const Index pixel_step = layer.columns.stride * layer.inputs * target.element_bytes();
+    job_.group_step =
+        is_first ? target.pack * pixel_step : target.blocks(layer.inputs) * target.vector_bytes();
+    job_.pixel_step = is_first ? pixel_step : word_bytes;
+    job_.word_step = is_first ? word_bytes : target.pack * word_bytes;
+    packed_ = shop.cache.get([&] { return packing_key(shop.isa, layer, is_first ? 1 : 2); },
+                             [&] { return DensePacker{target, job_.word_step}.pack(shop.graph, layer); });
+    for (const StoredPanel& panel : part_of<StoredPanel>(packed_, panels_part)) {
+      panels_.push_back({&packed_.parts[weights_part][panel.first_weight],
+                         &part_of<Run>(packed_, runs_part)[panel.first_run], panel.run_count,
+                         panel.first_block, panel.blocks, static_cast<Rounding>(panel.rounding)});
+    }
+    job_.panels = panels_.data();
+    job_.panel_count = std::ssize(panels_);
+    job_.output = output_of(layer, target, output);
+    job_.output.constants = packed_.parts[constants_part].data();
+  }
+
+  void run(const Rows& rows, Index /*left_padding*/) const override { kernel_(job_, rows); }
+
+  std::size_t weight_bytes() const override { return packed_.parts[weights_part].size(); }
+
+ private:
+  void (*kernel_)(const DenseLayer&, const Rows&);
+  PackCache::Entry packed_;
   std::vector<Panel> panels_;
   DenseLayer job_{};
 };
 
 }  // namespace
 
-std::unique_ptr<PackedLayer> pack_dense(const Graph& graph, const Layer& layer, const Target& target,
+std::unique_ptr<PackedLayer> pack_dense(const Workshop& shop, const Layer& layer, const Target& target,
                                         bool is_first, Arrangement output) {
-  return std::make_unique<PackedDense>(graph, layer, target, is_first, output);
+  return std::make_unique<PackedDense>(shop, layer, target, is_first, output);
 }
 
 }  // namespace gannet::cpu

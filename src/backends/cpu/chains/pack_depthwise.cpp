@@ -6,30 +6,30 @@
 namespace gannet::cpu {
 namespace {
 
-/// The weights and taps of one block.
+/// A `DepthwiseBlock`, with offsets in place of pointers. An unrolled one has no taps.
 struct PackedBlock {
-  std::size_t first_weight = 0;
-  std::vector<Tap> taps;
+  Index first_weight = 0, first_tap = 0, rounding = 0;
   std::array<std::int32_t, 4> tap_counts{};
-  bool is_unrolled = false;
 };
+
+/// The parts of a packed layer's entry. It has all the blocks for each amount of padding in turn.
+enum Part : std::uint8_t { weights_part, constants_part, taps_part, blocks_part };
 
 /// Packs one block's filters.
 template <class Weight>
 class BlockPacker {
  public:
-  BlockPacker(const Layer& layer, const Target& target, Index block, Buffer& packed)
+  BlockPacker(const Layer& layer, const Target& target, Index block, Buffer& packed, std::vector<Tap>& taps)
       : layer_(layer),
         target_(target),
         channels_(std::min(target.lanes, layer.outputs - block * target.lanes)),
         source_(read_channels<Weight>(layer, block * target.lanes, block * target.lanes + channels_)),
-        packed_(packed) {}
+        packed_(packed),
+        taps_(taps) {}
 
   PackedBlock pack(Index left_padding) {
-    PackedBlock block;
-    block.first_weight = packed_.size();
-    block.is_unrolled = can_unroll();
-    if (block.is_unrolled) {
+    PackedBlock block{std::ssize(packed_), std::ssize(taps_)};
+    if (can_unroll()) {
       pack_unrolled();
     } else {
       for (Index pixel = 0; pixel < target_.pack; ++pixel) pack_taps(block, pixel, left_padding);
@@ -86,7 +86,7 @@ class BlockPacker {
       }
       for (auto& [group, vector] : by_group) {
         do {
-          block.taps.push_back({static_cast<std::int32_t>(row), static_cast<std::int32_t>(group)});
+          taps_.push_back({static_cast<std::int32_t>(row), static_cast<std::int32_t>(group)});
           ++block.tap_counts[pixel];
         } while (append_weights(target_, std::span{vector}, packed_));
       }
@@ -98,31 +98,46 @@ class BlockPacker {
   Index channels_;
   Vector source_;
   Buffer& packed_;
+  std::vector<Tap>& taps_;
 };
+
+PackCache::Entry pack_blocks(const Graph& graph, const Layer& layer, const Target& target) {
+  OutputConstants constants{graph, layer, target};
+  Buffer weights;
+  std::vector<Tap> taps;
+  std::vector<PackedBlock> blocks;
+  for (const Index padding : layer.left_paddings) {
+    for (Index block = 0; block < target.blocks(layer.outputs); ++block) {
+      blocks.push_back(layer.is_quantized()
+                           ? BlockPacker<std::int16_t>{layer, target, block, weights, taps}.pack(padding)
+                           : BlockPacker<float>{layer, target, block, weights, taps}.pack(padding));
+      blocks.back().rounding = static_cast<Index>(constants.settle(block, 1));
+    }
+  }
+  weights.shrink_to_fit();
+  return entry_of(std::move(weights), std::move(constants).take(), std::move(taps), std::move(blocks));
+}
 
 class PackedDepthwise final : public PackedLayer {
  public:
-  PackedDepthwise(const Graph& graph, const Layer& layer, const Target& target, Arrangement output)
-      : target_(target), constants_(graph, layer, target, output) {
-    const Index blocks = constants_.output().blocks;
-    for (const Index padding : layer.left_paddings) {
-      for (Index block = 0; block < blocks; ++block) {
-        packed_.push_back(layer.is_quantized()
-                              ? BlockPacker<std::int16_t>{layer, target, block, weights_}.pack(padding)
-                              : BlockPacker<float>{layer, target, block, weights_}.pack(padding));
-      }
-    }
-    weights_.shrink_to_fit();
-    for (const PackedBlock& block : packed_) {
-      blocks_.push_back({&weights_[block.first_weight],
-                         block.is_unrolled ? nullptr : block.taps.data(),
+  PackedDepthwise(const Workshop& shop, const Layer& layer, const Target& target, Arrangement arrangement)
+      : target_(target),
+        packed_(shop.cache.get([&] { return packing_key(shop.isa, layer, 0); },
+                               [&] { return pack_blocks(shop.graph, layer, target); })) {
+    for (const PackedBlock& block : part_of<PackedBlock>(packed_, blocks_part)) {
+      const Tap* taps =
+          block.tap_counts[0] > 0 ? &part_of<Tap>(packed_, taps_part)[block.first_tap] : nullptr;
+      blocks_.push_back({&packed_.parts[weights_part][block.first_weight],
+                         taps,
                          {},
-                         constants_.settle(std::ssize(blocks_) % blocks, 1)});
+                         static_cast<Rounding>(block.rounding)});
       std::ranges::copy(block.tap_counts, blocks_.back().tap_counts);
     }
+    LayerOutput output = output_of(layer, target, arrangement);
+    output.constants = packed_.parts[constants_part].data();
     for (const Index padding : layer.left_paddings) {
-      jobs_.push_back({&blocks_[std::ssize(jobs_) * blocks], layer.columns.filter, layer.columns.stride,
-                       padding, constants_.output()});
+      jobs_.push_back({&blocks_[std::ssize(jobs_) * output.blocks], layer.columns.filter,
+                       layer.columns.stride, padding, output});
     }
   }
 
@@ -130,13 +145,11 @@ class PackedDepthwise final : public PackedLayer {
     target_.kernels.depthwise(*std::ranges::find(jobs_, left_padding, &DepthwiseLayer::left_padding), rows);
   }
 
-  std::size_t weight_bytes() const override { return weights_.size() / jobs_.size(); }
+  std::size_t weight_bytes() const override { return packed_.parts[weights_part].size() / jobs_.size(); }
 
  private:
   Target target_;
-  OutputConstants constants_;
-  Buffer weights_;
-  std::vector<PackedBlock> packed_;
+  PackCache::Entry packed_;
   std::vector<DepthwiseBlock> blocks_;
   /// One for each amount of padding.
   std::vector<DepthwiseLayer> jobs_;
@@ -144,9 +157,9 @@ class PackedDepthwise final : public PackedLayer {
 
 }  // namespace
 
-std::unique_ptr<PackedLayer> pack_depthwise(const Graph& graph, const Layer& layer, const Target& target,
+std::unique_ptr<PackedLayer> pack_depthwise(const Workshop& shop, const Layer& layer, const Target& target,
                                             Arrangement output) {
-  return std::make_unique<PackedDepthwise>(graph, layer, target, output);
+  return std::make_unique<PackedDepthwise>(shop, layer, target, output);
 }
 
 }  // namespace gannet::cpu

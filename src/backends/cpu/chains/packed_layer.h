@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "backends/cpu/chains/requantization.h"
+#include "backends/cpu/packing.h"
 
 namespace gannet::cpu {
 
@@ -17,12 +18,15 @@ class PackedLayer {
   virtual std::size_t weight_bytes() const = 0;
 };
 
+/// All that the packing of a layer depends on. `variant` tells apart the ways to pack it.
+PackCache::Key packing_key(const Isa& isa, const Layer& layer, int variant);
+
 /// Its input is plain rows if it `is_first` in its chain. Otherwise it is pointwise, on interleaved rows.
-std::unique_ptr<PackedLayer> pack_dense(const Graph& graph, const Layer& layer, const Target& target,
+std::unique_ptr<PackedLayer> pack_dense(const Workshop& shop, const Layer& layer, const Target& target,
                                         bool is_first, Arrangement output);
 
 /// Its input is stacked rows.
-std::unique_ptr<PackedLayer> pack_depthwise(const Graph& graph, const Layer& layer, const Target& target,
+std::unique_ptr<PackedLayer> pack_depthwise(const Workshop& shop, const Layer& layer, const Target& target,
                                             Arrangement output);
 
 }  // namespace gannet::cpu

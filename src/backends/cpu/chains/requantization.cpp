@@ -52,16 +52,21 @@ OutputConstants::Channel OutputConstants::analyze(const Layer& layer, const Targ
   return channel;
 }
 
-OutputConstants::OutputConstants(const Graph& graph, const Layer& layer, const Target& target,
-                                 Arrangement arrangement)
+LayerOutput output_of(const Layer& layer, const Target& target, Arrangement arrangement) {
+  LayerOutput output{nullptr, arrangement, target.blocks(layer.outputs), 0,
+                     0,       0,           layer.activation.min,         layer.activation.max};
+  if (!layer.is_quantized()) return output;
+  const ByteResult result = byte_result(*layer.result, activation_bounds(layer.activation, *layer.result));
+  output.zero = target.zero_element(*layer.result);
+  output.min = static_cast<std::int16_t>(result.min - result.zero_point + output.zero);
+  output.max = static_cast<std::int16_t>(result.max - result.zero_point + output.zero);
+  return output;
+}
+
+OutputConstants::OutputConstants(const Graph& graph, const Layer& layer, const Target& target)
     : lanes_(target.lanes),
       constants_(target.blocks(layer.outputs) * constants_per_block * target.vector_bytes()) {
-  output_.constants = constants_.data();
-  output_.arrangement = arrangement;
-  output_.blocks = target.blocks(layer.outputs);
   if (!layer.is_quantized()) {
-    output_.real_min = layer.activation.min;
-    output_.real_max = layer.activation.max;
     if (layer.bias == nullptr) return;
     const std::span<const float> biases = layer.bias->as<float>();
     for (Index channel = 0; channel < layer.outputs; ++channel) put(channel, bias_slot, biases[channel]);
@@ -79,12 +84,9 @@ OutputConstants::OutputConstants(const Graph& graph, const Layer& layer, const T
         analyze(layer, target, rescales[channel], biases.empty() ? 0 : biases[channel], weights));
   }
 
-  const ByteResult result = byte_result(*layer.result, rescales[0].bounds);
-  output_.zero = target.zero_element(*layer.result);
-  output_.min = static_cast<std::int16_t>(result.min - result.zero_point + output_.zero);
-  output_.max = static_cast<std::int16_t>(result.max - result.zero_point + output_.zero);
+  const LayerOutput output = output_of(layer, target, {});
   const bool is_rectified =
-      target.pack == 4 ? output_.zero == 0 && output_.min == 0 && output_.max == 255 : output_.min >= 0;
+      target.pack == 4 ? output.zero == 0 && output.min == 0 && output.max == 255 : output.min >= 0;
   fastest_ = is_rectified ? Rounding::Rectified : Rounding::Signed;
   if (!target.kernels.rounds_in_float) fastest_ = Rounding::Integer;
 }

@@ -27,15 +27,18 @@ struct Target {
   Index pack;
 };
 
+/// All of a layer's `LayerOutput` but its constants.
+LayerOutput output_of(const Layer& layer, const Target& target, Arrangement arrangement);
+
 /// The biases of a layer, and the constants that round its sums.
 class OutputConstants {
  public:
-  OutputConstants(const Graph& graph, const Layer& layer, const Target& target, Arrangement arrangement);
+  OutputConstants(const Graph& graph, const Layer& layer, const Target& target);
 
   /// Writes the constants of some blocks, for the fastest rounding that is exact for all their channels.
   Rounding settle(Index first_block, Index blocks);
 
-  const LayerOutput& output() const { return output_; }
+  Buffer take() && { return std::move(constants_); }
 
  private:
   struct Channel {
@@ -56,7 +59,6 @@ class OutputConstants {
   Rounding fastest_ = Rounding::None;
   std::vector<Channel> channels_;
   Buffer constants_;
-  LayerOutput output_{};
 };
 
 }  // namespace gannet::cpu

@@ -165,9 +165,8 @@ HWY_INLINE void block_rows(const BlockJob& job) {
 template <class Sums>
 void depthwise(const DepthwiseLayer& layer, const Rows& rows) {
   for (Index block = 0; block < layer.output.blocks; ++block) {
-    with_rounding<Sums>(layer.blocks[block].rounding, [&]<Rounding Mode>() GANNET_INLINE {
-      block_rows<Sums, Mode>({layer, rows, block});
-    });
+    with_rounding<Sums>(layer.blocks[block].rounding,
+                        [&]<Rounding Mode>() GANNET_INLINE { block_rows<Sums, Mode>({layer, rows, block}); });
   }
 }
 

@@ -17,7 +17,10 @@ void real_unary(const Unary& op, const float* in, float* out, Index count) {
     case Unary::Kind::Rsqrt: return apply([](F32 x) { return real(1) / hn::Sqrt(x); });
     case Unary::Kind::Sqrt: return apply([](F32 x) { return hn::Sqrt(x); });
     case Unary::Kind::Tanh: return apply([](F32 x) { return tanh(x); });
-    case Unary::Kind::Log: return;  // Refused by the backend.
+    case Unary::Kind::Floor: return apply([](F32 x) { return hn::Floor(x); });
+    case Unary::Kind::Elu:
+      return apply([=](F32 x) { return if_negative(x, alpha * exp_less_one(RealClamp{-20, 0}(x)), x); });
+    default: return;  // Refused by the backend.
   }
 }
 

@@ -54,12 +54,15 @@ HWY_INLINE F32 logistic(F32 x) {
   return if_negative(x, e, real(1)) / (e + real(1));
 }
 
-HWY_INLINE F32 tanh(F32 x) {
-  // Through exp(2x) - 1, which stays accurate near zero.
-  const F32 bounded = RealClamp{-10, 10}(x);
-  const Exponential parts{bounded + bounded};
+/// exp(x) - 1, which stays accurate near zero, for |x| up to 80.
+HWY_INLINE F32 exp_less_one(F32 x) {
+  const Exponential parts{x};
   const F32 scale = Exponential::power_of_two(parts.octaves);
-  const F32 less_one = hn::MulAdd(parts.excess, scale, scale - real(1));
+  return hn::MulAdd(parts.excess, scale, scale - real(1));
+}
+
+HWY_INLINE F32 tanh(F32 x) {
+  const F32 less_one = exp_less_one(RealClamp{-20, 20}(x + x));
   return less_one / (less_one + real(2));
 }
 

@@ -7,7 +7,7 @@ template <class Sums>
 constexpr LayerKernels layer_kernels{
     .pack = Sums::pack,
     .tile_blocks = tile_blocks,
-    .rounds_in_float = rounds_in_float&& Sums::pack > 1,
+    .rounds_in_float = rounds_in_float && Sums::pack > 1,
     .dense = dense<Sums>,
     .depthwise = depthwise<Sums>,
     .import_plain = import_plain<Sums::pack>,

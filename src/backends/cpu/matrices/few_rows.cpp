@@ -18,11 +18,13 @@ bool has_few_rows(const Layer& layer) {
   return shape.is_known() && shape.count() <= most_rows * layer.inputs;
 }
 
-Kernel few_rows_kernel(const Isa& isa, const Graph& graph, std::size_t position) {
+Kernel few_rows_kernel(const Workshop& shop, std::size_t position) {
+  const Isa& isa = shop.isa;
+  const Graph& graph = shop.graph;
   const Node& node = graph.nodes[position];
   const Layer layer{graph, graph.nodes[position]};
   const auto matrix = std::make_shared<const Matrix>(
-      isa, *layer.input, std::vector{MatrixPart{layer.weights, layer.bias}}, layer.asymmetric_inputs);
+      shop, *layer.input, std::vector{MatrixPart{layer.weights, layer.bias}}, layer.asymmetric_inputs);
   std::shared_ptr<const ChannelRounder> round;
   if (layer.is_quantized()) {
     round = std::make_shared<ChannelRounder>(

@@ -9,23 +9,23 @@ namespace {
 /// The weights and constants of one Lstm node.
 class PackedLstm {
  public:
-  PackedLstm(const Isa& isa, const Graph& graph, const Node& node)
-      : isa_(isa),
-        graph_(graph),
+  PackedLstm(const Workshop& shop, const Node& node)
+      : isa_(shop.isa),
+        graph_(shop.graph),
         node_(node),
         op_(std::get<Lstm>(node.op)),
-        form_(graph.operands(node)),
-        input_(gate_matrix(Lstm::input, Lstm::input_weights, !form_.has_norms)),
-        recurrent_(gate_matrix(Lstm::output_state, Lstm::recurrent_weights, false)) {
+        form_(graph_.operands(node)),
+        input_(gate_matrix(shop, Lstm::input, Lstm::input_weights, !form_.has_norms)),
+        recurrent_(gate_matrix(shop, Lstm::output_state, Lstm::recurrent_weights, false)) {
     TensorType hidden;
-    if (graph[node.inputs[0]].type.is_quantized()) {
+    if (graph_[node.inputs[0]].type.is_quantized()) {
       hidden = prepare_integer_cell();
     } else {
       prepare_real_cell();
     }
     if (!form_.has_projection) return;
     projection_.emplace(
-        isa, hidden,
+        shop, hidden,
         std::vector{MatrixPart{constant(Lstm::projection_weights), constant(Lstm::projection_bias)}},
         op_.asymmetric_inputs);
   }
@@ -93,13 +93,14 @@ class PackedLstm {
 
   const Tensor* constant(std::size_t index) const { return constant_input(graph_, node_, index); }
 
-  Matrix gate_matrix(std::size_t source, std::size_t first_weights, bool with_biases) const {
+  Matrix gate_matrix(const Workshop& shop, std::size_t source, std::size_t first_weights,
+                     bool with_biases) const {
     std::vector<MatrixPart> parts;
     for (std::size_t gate = form_.first_gate; gate < Lstm::gate_count; ++gate) {
       parts.push_back(
           {constant(first_weights + gate), with_biases ? constant(Lstm::biases + gate) : nullptr});
     }
-    return {isa_, node_.input(source) ? graph_[node_.input(source)].type : TensorType{}, parts,
+    return {shop, node_.input(source) ? graph_[node_.input(source)].type : TensorType{}, parts,
             op_.asymmetric_inputs};
   }
 
@@ -182,9 +183,9 @@ class PackedLstm {
 
 }  // namespace
 
-Kernel lstm_kernel(const Isa& isa, const Graph& graph, std::size_t position) {
-  const auto packed = std::make_shared<const PackedLstm>(isa, graph, graph.nodes[position]);
-  return node_kernel(graph, position,
+Kernel lstm_kernel(const Workshop& shop, std::size_t position) {
+  const auto packed = std::make_shared<const PackedLstm>(shop, shop.graph.nodes[position]);
+  return node_kernel(shop.graph, position,
                      [packed](const Operands& in, const ResultTypes& out) { return packed->plan(in, out); });
 }
 

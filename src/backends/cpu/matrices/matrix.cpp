@@ -21,81 +21,99 @@ Index passes_for(const Tensor& weights) {
 
 }  // namespace
 
-Matrix::Matrix(const Isa& isa, const TensorType& input, const std::vector<MatrixPart>& parts,
+class Matrix::Packer {
+ public:
+  explicit Packer(const Matrix& matrix)
+      : matrix_(matrix),
+        pack_(matrix.kernels_.pack),
+        channels_(matrix.result_bytes() / word_bytes),
+        weights_(channels_ * matrix.words_ * matrix.passes_ * (pack_ == 1 ? word_bytes : pack_)),
+        biases_(channels_),
+        weight_totals_(matrix.is_hybrid_ ? channels_ : 0),
+        channel_scales_(weight_totals_.size()),
+        real_biases_(weight_totals_.size()) {}
+
+  PackCache::Entry pack(const std::vector<MatrixPart>& parts) && {
+    Index first = 0;
+    for (const MatrixPart& part : parts) {
+      if (part.bias != nullptr) {
+        void* biases = matrix_.is_hybrid_ ? static_cast<void*>(&real_biases_[first]) : &biases_[first];
+        std::memcpy(biases, part.bias->data() + part.first_row * word_bytes, part.rows * word_bytes);
+      }
+      for (Index i = 0; i < part.rows; ++i) {
+        const Index row = part.first_row + i;
+        pack_ == 1 ? put_row(first + i, 0, part.weights->data() + row * matrix_.words_ * word_bytes)
+                   : put_integers(*part.weights, row, first + i);
+      }
+      first += matrix_.stride_;
+    }
+    return entry_of(std::move(weights_), std::move(biases_), std::move(weight_totals_),
+                    std::move(channel_scales_), std::move(real_biases_));
+  }
+
+ private:
+  void put_row(Index channel, Index first_word, const std::byte* row) {
+    const Index width = panel_blocks * matrix_.isa_.lanes;
+    const Index words = matrix_.words_;
+    const auto scatter = [&]<std::size_t Size>() {
+      std::byte* to =
+          &weights_[((channel / width * words * matrix_.passes_ + first_word) * width + channel % width) *
+                    Size];
+      for (Index word = 0; word < words; ++word)
+        std::memcpy(to + word * width * Size, row + word * Size, Size);
+    };
+    pack_ == 2 ? scatter.operator()<2>() : scatter.operator()<word_bytes>();
+  }
+
+  void put_integers(const Tensor& source, Index row, Index channel) {
+    rest_.resize(matrix_.format_.channels);
+    bytes_.resize(matrix_.words_ * pack_);
+    read_centered(source, row, rest_);
+    const std::int32_t total = wrap(std::accumulate(rest_.begin(), rest_.end(), std::int64_t{0}));
+    for (Index pass = 0; pass < matrix_.passes_; ++pass) {
+      take_bytes(rest_, bytes_.data());
+      put_row(channel, pass * matrix_.words_, reinterpret_cast<const std::byte*>(bytes_.data()));
+    }
+    if (matrix_.is_hybrid_) {
+      weight_totals_[channel] = total;
+      channel_scales_[channel] = source.type().quantization.scale(row);
+    } else if (pack_ == 4) {
+      biases_[channel] = wrap(biases_[channel] - std::int64_t{total} * matrix_.format_.zero_point);
+    }
+  }
+
+  const Matrix& matrix_;
+  Index pack_, channels_;
+  Buffer weights_;
+  AlignedVector<std::int32_t> biases_, weight_totals_;
+  AlignedVector<float> channel_scales_, real_biases_;
+  // One row on its way.
+  std::vector<std::int16_t> rest_;
+  std::vector<std::int8_t> bytes_;
+};
+
+Matrix::Matrix(const Workshop& shop, const TensorType& input, const std::vector<MatrixPart>& parts,
                bool asymmetric_inputs)
-    : isa_(isa),
+    : isa_(shop.isa),
       is_hybrid_(!input.is_quantized() && parts[0].weights->type().is_quantized()),
       asymmetric_inputs_(asymmetric_inputs),
-      kernels_(parts[0].weights->type().is_quantized() ? isa.integer_layers : isa.real_layers),
+      kernels_(parts[0].weights->type().is_quantized() ? isa_.integer_layers : isa_.real_layers),
       format_{1, parts[0].weights->type().shape.back(), 0, flip_of(input), unsigned_zero_point(input)},
-      stride_(round_up(parts[0].rows, isa.lanes)),
-      panels_(divide_up(stride_ * std::ssize(parts), panel_blocks * isa.lanes)),
-      words_(divide_up(format_.channels, kernels_.pack)),
-      biases_(result_bytes()) {
-  const Index channels = result_bytes() / word_bytes;
-  const bool is_real = kernels_.pack == 1;
-  for (const MatrixPart& part : parts) passes_ = is_real ? 1 : std::max(passes_, passes_for(*part.weights));
+      stride_(round_up(parts[0].rows, isa_.lanes)),
+      panels_(divide_up(stride_ * std::ssize(parts), panel_blocks * isa_.lanes)),
+      words_(divide_up(format_.channels, kernels_.pack)) {
+  for (const MatrixPart& part : parts)
+    passes_ = kernels_.pack == 1 ? 1 : std::max(passes_, passes_for(*part.weights));
   staged_bytes_ = words_ * passes_ * word_bytes + Index{sizeof(Grid)};
-  weights_.resize(channels * words_ * passes_ * (is_real ? word_bytes : kernels_.pack));
-  if (is_hybrid_) {
-    weight_totals_.resize(channels);
-    channel_scales_.resize(channels);
-    real_biases_.resize(channels);
-  }
-  for (Index i = 0; i < std::ssize(parts); ++i) {
-    const MatrixPart& part = parts[i];
-    if (part.bias != nullptr) {
-      std::byte* biases = is_hybrid_ ? reinterpret_cast<std::byte*>(real_biases_.data()) : biases_.data();
-      std::memcpy(biases + i * stride_ * word_bytes, part.bias->data() + part.first_row * word_bytes,
-                  part.rows * word_bytes);
-    }
-    is_real ? pack_real(part, i * stride_) : pack_integer(part, i * stride_);
-  }
+  packed_ = shop.cache.get([&] { return key_of(parts); }, [&] { return Packer{*this}.pack(parts); });
 }
 
-template <class Weight>
-void Matrix::put_row(Index channel, Index first_word, const std::vector<Weight>& row) {
-  const Index width = panel_blocks * isa_.lanes;
-  const auto scatter = [&]<std::size_t Size>() {
-    std::byte* to =
-        &weights_[((channel / width * words_ * passes_ + first_word) * width + channel % width) * Size];
-    const auto* from = reinterpret_cast<const std::byte*>(row.data());
-    for (Index word = 0, words = words_; word < words; ++word)
-      std::memcpy(to + word * width * Size, from + word * Size, Size);
-  };
-  kernels_.pack == 2 ? scatter.template operator()<2>() : scatter.template operator()<word_bytes>();
-}
-
-void Matrix::pack_real(const MatrixPart& part, Index first_channel) {
-  std::vector<float> row(words_);
-  for (Index i = 0; i < part.rows; ++i) {
-    std::memcpy(row.data(), part.weights->data() + (part.first_row + i) * words_ * word_bytes,
-                words_ * word_bytes);
-    put_row(first_channel + i, 0, row);
-  }
-}
-
-void Matrix::pack_integer(const MatrixPart& part, Index first_channel) {
-  const TensorType& type = part.weights->type();
-  const Index depth = format_.channels;
-  std::vector<std::int16_t> rest(depth);
-  std::vector<std::int8_t> row(words_ * kernels_.pack);
-  for (Index i = 0; i < part.rows; ++i) {
-    const Index channel = first_channel + i;
-    read_centered(*part.weights, part.first_row + i, rest);
-    const std::int32_t total = wrap(std::reduce(rest.begin(), rest.end(), std::int64_t{0}));
-    for (Index pass = 0; pass < passes_; ++pass) {
-      take_bytes(rest, row.data());
-      put_row(channel, pass * words_, row);
-    }
-    if (is_hybrid_) {
-      weight_totals_[channel] = total;
-      channel_scales_[channel] = type.quantization.scale(part.first_row + i);
-    } else if (kernels_.pack == 4) {
-      auto& bias = reinterpret_cast<std::int32_t*>(biases_.data())[channel];
-      bias = wrap(bias - std::int64_t{total} * format_.zero_point);
-    }
-  }
+PackCache::Key Matrix::key_of(const std::vector<MatrixPart>& parts) const {
+  Digest digest;
+  digest.add_bytes(std::as_bytes(std::span{std::string_view{isa_.name}})).add(is_hybrid_, format_.zero_point);
+  for (const MatrixPart& part : parts)
+    add_tensor(add_tensor(digest, part.weights), part.bias).add(part.first_row, part.rows);
+  return digest.words;
 }
 
 void Matrix::stage(const void* row, std::byte* staged) const {
@@ -115,16 +133,17 @@ void Matrix::multiply(const std::byte* staged, Index count, std::byte* results, 
                       bool backwards) const {
   const auto kernel = kernels_.pack == 1 ? isa_.matrices.real_product : isa_.matrices.integer_product;
   // Reading weights goes at about four times the pace of the work that `in_parts` measures by.
-  in_parts(threads, panels_, std::ssize(weights_) / panels_ * divide_up(count, 2) / 4,
+  in_parts(threads, panels_, std::ssize(packed_.parts[weights]) / panels_ * divide_up(count, 2) / 4,
            [&](Index first, Index last) {
-             kernel({weights_.data(), biases_.data(), words_ * passes_, panels_, staged, staged_bytes_, count,
-                     results, first, last, backwards});
+             kernel({packed_.parts[weights].data(), packed_.parts[biases].data(), words_ * passes_, panels_,
+                     staged, staged_bytes_, count, results, first, last, backwards});
            });
   for (Index row = 0; is_hybrid_ && row < count; ++row) {
     const auto [scale, zero] =
         *reinterpret_cast<const Grid*>(staged + row * staged_bytes_ + words_ * word_bytes);
     isa_.matrices.scale_sums(
-        {weight_totals_.data(), channel_scales_.data(), real_biases_.data(), zero, scale},
+        {part_of<std::int32_t>(packed_, weight_totals).data(), part_of<float>(packed_, channel_scales).data(),
+         part_of<float>(packed_, real_biases).data(), zero, scale},
         results + row * result_bytes(), result_bytes() / word_bytes);
   }
 }

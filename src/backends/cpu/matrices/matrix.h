@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "backends/cpu/lowering.h"
+#include "backends/cpu/packing.h"
 
 namespace gannet::cpu {
 
@@ -21,7 +22,7 @@ struct MatrixPart {
 class Matrix {
  public:
   /// The parts have equally many rows, and one element type.
-  Matrix(const Isa& isa, const TensorType& input, const std::vector<MatrixPart>& parts,
+  Matrix(const Workshop& shop, const TensorType& input, const std::vector<MatrixPart>& parts,
          bool asymmetric_inputs);
 
   /// Results from the start of one part to the next.
@@ -47,10 +48,12 @@ class Matrix {
     std::int32_t zero;
   };
 
-  template <class Weight>
-  void put_row(Index channel, Index first_word, const std::vector<Weight>& row);
-  void pack_real(const MatrixPart& part, Index first_channel);
-  void pack_integer(const MatrixPart& part, Index first_channel);
+  /// The parts of `packed_`. The last three are for hybrid weights.
+  enum Part : std::uint8_t { weights, biases, weight_totals, channel_scales, real_biases };
+
+  class Packer;
+
+  PackCache::Key key_of(const std::vector<MatrixPart>& parts) const;
 
   const Isa& isa_;
   bool is_hybrid_, asymmetric_inputs_;
@@ -60,9 +63,7 @@ class Matrix {
   /// The words of one row of the input. Weights that do not fit a signed byte take more passes over them.
   Index words_, passes_ = 1;
   Index staged_bytes_;
-  Buffer weights_, biases_;
-  std::vector<std::int32_t> weight_totals_;
-  std::vector<float> channel_scales_, real_biases_;
+  PackCache::Entry packed_;
 };
 
 /// From int32 sums to 8-bit results, channel by channel.

@@ -11,21 +11,24 @@ constexpr Index rows_per_input_product = 48;
 const float* as_floats(const std::byte* bytes) { return reinterpret_cast<const float*>(bytes); }
 
 /// Parts [first, last) of a matrix that stacks `count` of them.
-std::shared_ptr<const Matrix> pack_parts(const Isa& isa, const Tensor* weights, const Tensor* bias,
+std::shared_ptr<const Matrix> pack_parts(const Workshop& shop, const Tensor* weights, const Tensor* bias,
                                          bool asymmetric_inputs, Index first = 0, Index last = 1,
                                          Index count = 1) {
   const Index rows = weights->type().shape[0] / count;
   std::vector<MatrixPart> parts;
   for (Index part = first; part < last; ++part) parts.push_back({weights, bias, part * rows, rows});
-  return std::make_shared<Matrix>(isa, TensorType{}, parts, asymmetric_inputs);
+  return std::make_shared<Matrix>(shop, TensorType{}, parts, asymmetric_inputs);
 }
 
-Kernel rnn_kernel(const Isa& isa, const Graph& graph, std::size_t position, const Rnn& op) {
+Kernel rnn_kernel(const Workshop& shop, std::size_t position, const Rnn& op) {
+  const Isa& isa = shop.isa;
+  const Graph& graph = shop.graph;
   const auto constant = [&](std::size_t index) {
     return constant_input(graph, graph.nodes[position], index);
   };
-  const auto input = pack_parts(isa, constant(Rnn::input_weights), constant(Rnn::bias), op.asymmetric_inputs);
-  const auto recurrent = pack_parts(isa, constant(Rnn::recurrent_weights), nullptr, op.asymmetric_inputs);
+  const auto input =
+      pack_parts(shop, constant(Rnn::input_weights), constant(Rnn::bias), op.asymmetric_inputs);
+  const auto recurrent = pack_parts(shop, constant(Rnn::recurrent_weights), nullptr, op.asymmetric_inputs);
   return node_kernel(graph, position, [=, &isa](const Operands& in, const ResultTypes& out) -> Task {
     ScratchLayout scratch;
     const TimeLoop loop{scratch, *input, {op.traversal, in[0].shape}, in[0]};
@@ -46,10 +49,12 @@ Kernel rnn_kernel(const Isa& isa, const Graph& graph, std::size_t position, cons
   });
 }
 
-Kernel gru_kernel(const Isa& isa, const Graph& graph, std::size_t position, const Gru& op) {
+Kernel gru_kernel(const Workshop& shop, std::size_t position, const Gru& op) {
+  const Isa& isa = shop.isa;
+  const Graph& graph = shop.graph;
   const auto pack = [&](std::size_t weights, std::size_t bias, Index first, Index last) {
     const Node& node = graph.nodes[position];
-    return pack_parts(isa, constant_input(graph, node, weights), constant_input(graph, node, bias),
+    return pack_parts(shop, constant_input(graph, node, weights), constant_input(graph, node, bias),
                       op.asymmetric_inputs, first, last, 3);
   };
   const auto input = pack(Gru::input_weights, Gru::bias, 0, 3);
@@ -91,11 +96,12 @@ Kernel gru_kernel(const Isa& isa, const Graph& graph, std::size_t position, cons
   });
 }
 
-Kernel svdf_kernel(const Isa& isa, const Graph& graph, std::size_t position, const Svdf& op) {
+Kernel svdf_kernel(const Workshop& shop, std::size_t position, const Svdf& op) {
+  const Graph& graph = shop.graph;
   const Node& node = graph.nodes[position];
   const std::vector parts{MatrixPart{constant_input(graph, node, Svdf::feature_weights)}};
   const auto features =
-      std::make_shared<const Matrix>(isa, graph[node.inputs[0]].type, parts, op.asymmetric_inputs);
+      std::make_shared<const Matrix>(shop, graph[node.inputs[0]].type, parts, op.asymmetric_inputs);
   return node_kernel(graph, position, [=](const Operands& in, const ResultTypes& out) -> Task {
     const Index batch = in[0].shape[0];
     ScratchLayout scratch;
@@ -136,12 +142,12 @@ Refusal recurrent_refusal(const Graph& graph, const Node& node) {
   return {};
 }
 
-Kernel recurrent_kernel(const Isa& isa, const Graph& graph, std::size_t position) {
-  const Op& op = graph.nodes[position].op;
-  if (const auto* rnn = std::get_if<Rnn>(&op)) return rnn_kernel(isa, graph, position, *rnn);
-  if (const auto* gru = std::get_if<Gru>(&op)) return gru_kernel(isa, graph, position, *gru);
-  if (const auto* svdf = std::get_if<Svdf>(&op)) return svdf_kernel(isa, graph, position, *svdf);
-  return lstm_kernel(isa, graph, position);
+Kernel recurrent_kernel(const Workshop& shop, std::size_t position) {
+  const Op& op = shop.graph.nodes[position].op;
+  if (const auto* rnn = std::get_if<Rnn>(&op)) return rnn_kernel(shop, position, *rnn);
+  if (const auto* gru = std::get_if<Gru>(&op)) return gru_kernel(shop, position, *gru);
+  if (const auto* svdf = std::get_if<Svdf>(&op)) return svdf_kernel(shop, position, *svdf);
+  return lstm_kernel(shop, position);
 }
 
 const Tensor* constant_input(const Graph& graph, const Node& node, std::size_t index) {

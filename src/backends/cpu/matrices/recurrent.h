@@ -11,9 +11,9 @@ namespace gannet::cpu {
 
 bool is_recurrent(const Node& node);
 Refusal recurrent_refusal(const Graph& graph, const Node& node);
-Kernel recurrent_kernel(const Isa& isa, const Graph& graph, std::size_t position);
+Kernel recurrent_kernel(const Workshop& shop, std::size_t position);
 
-Kernel lstm_kernel(const Isa& isa, const Graph& graph, std::size_t position);
+Kernel lstm_kernel(const Workshop& shop, std::size_t position);
 
 /// The constant at input `index`, or null if the input is absent.
 const Tensor* constant_input(const Graph& graph, const Node& node, std::size_t index);

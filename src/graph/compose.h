@@ -1,10 +1,24 @@
+// Patterns of nodes that more than one front end needs.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "gannet/network.h"
 
 namespace gannet {
+
+// A subgraph is translated once for each call, so a small model could otherwise ask for endless work.
+inline constexpr int deepest_subgraph = 16;
+inline constexpr Index most_translated_operators = 1 << 18;
+
+Value logical_not(Network& network, Value flags);
+
+/// Each value with an axis of size 1 at `axis`, ready to be stacked by a Concat.
+std::vector<Value> with_new_axis(Network& network, std::vector<Value> values, int axis);
+
+/// Builds a loop's body from `types` again and again, each time opening the sizes that it does not keep.
+Subgraph settle_loop_body(std::vector<TensorType>& types, const std::function<Network()>& build);
 
 /// One direction of a bidirectional layer as TFLite and NNAPI define it, less its sequence input.
 struct Direction {

@@ -8,7 +8,7 @@
 
 #include "core/require.h"
 
-namespace gannet::tflite {
+namespace gannet {
 
 template <class T>
 std::size_t length_of(const flatbuffers::Vector<T>* list) {
@@ -31,4 +31,4 @@ const T& entry_of(const flatbuffers::Vector<flatbuffers::Offset<T>>* list, Index
   return *list->Get(static_cast<flatbuffers::uoffset_t>(index));
 }
 
-}  // namespace gannet::tflite
+}  // namespace gannet

@@ -1,0 +1,217 @@
+#include <cmath>
+#include <utility>
+
+#include "adapters/nnapi/converters.h"
+
+namespace gannet::nnapi {
+namespace {
+
+/// Reads an operation's scalars in order. The API lists width before height.
+class Scalars {
+ public:
+  Scalars(const Translation& source, std::size_t first) : source_(source), next_(first) {}
+
+  int integer() { return source_.integer(next_++); }
+
+  Window::PerAxis pair() {
+    const int x = source_.integer(next_++, 1);
+    return {source_.integer(next_++, 1), x, 1};
+  }
+
+  /// The padding, as four amounts or one code, then the strides.
+  Window window(bool is_explicit) {
+    Window window;
+    if (is_explicit) {
+      for (const int axis : {1, 0}) {
+        window.before[axis] = integer();
+        window.after[axis] = integer();
+      }
+    } else {
+      const int code = integer();
+      require(code == ANEURALNETWORKS_PADDING_SAME || code == ANEURALNETWORKS_PADDING_VALID,
+              "there is no padding scheme {}", code);
+      if (code == ANEURALNETWORKS_PADDING_SAME) window.padding = Padding::Same;
+    }
+    window.strides = pair();
+    return window;
+  }
+
+  Activation activation() { return source_.activation(next_++); }
+
+  std::size_t layout() { return next_++; }
+
+ private:
+  const Translation& source_;
+  std::size_t next_;
+};
+
+/// The implicit form has a bool, or nothing, where the explicit one still has integers.
+bool has_explicit_padding(const Translation& source, std::size_t implicit_layout) {
+  return implicit_layout < source.input_count() &&
+         source.operand(implicit_layout).type.code == ANEURALNETWORKS_INT32;
+}
+
+void check_bias_scale(const Translation& source) {
+  if (!source.type(0).is_quantized() ||
+      source.operand(1).type.code == ANEURALNETWORKS_TENSOR_QUANT8_SYMM_PER_CHANNEL)
+    return;
+  const double product = double{source.operand(0).type.scale} * source.operand(1).type.scale;
+  const float scale = source.operand(2).type.scale;
+  // Scales that were printed as text may have kept only a few digits.
+  require(std::abs(scale - product) <= 0.01 * product,
+          "the bias has scale {}, and not input times weight scale, {}", scale, product);
+}
+
+enum class Grouping : std::uint8_t { None, Depthwise, Given };
+
+template <Grouping Kind>
+void convert_conv(Translation& source) {
+  check_bias_scale(source);
+  Scalars scalars{source, 3};
+  Conv conv{scalars.window(has_explicit_padding(source, Kind == Grouping::None ? 7 : 8))};
+  const int factor = Kind == Grouping::None ? 1 : scalars.integer();
+  require(factor > 0, "the multiplier or number of groups must be positive, but is {}", factor);
+  conv.activation = scalars.activation();
+  const std::size_t layout = scalars.layout();
+  conv.window.dilations = scalars.pair();
+  const Value image = source.image(0, layout);
+  Value filter = source.with_rank(source.required(1), 4);
+  if (Kind == Grouping::Depthwise)
+    filter = source.step(Transpose{}, {filter, source.network().integers({3, 1, 2, 0})});
+
+  // Gannet finds the groups from the shapes, so the operation's own number must agree with them.
+  const Index channels = source.network().type(image).shape[3];
+  const Shape& shape = source.network().type(filter).shape;
+  const Shape wanted = Kind == Grouping::Depthwise ? Shape{channels * factor, unknown, unknown, 1}
+                                                   : Shape{unknown, unknown, unknown, channels / factor};
+  require(channels == unknown || shape.agrees_with(wanted), "the filter {} does not suit {} channels",
+          source.type(1).shape, channels);
+  source.bind_output(
+      0,
+      source.in_layout(source.step(conv, {image, filter, source.required(2)}, source.output_type()), layout));
+}
+
+void convert_transpose_conv(Translation& source) {
+  check_bias_scale(source);
+  const bool is_explicit = source.input_count() == 11;
+  Scalars scalars{source, is_explicit ? 3U : 4U};
+  const TransposeConv conv{scalars.window(is_explicit), scalars.activation()};
+  const std::size_t layout = scalars.layout();
+  Value shape = is_explicit ? Value{} : source.required(3);
+  if (shape && source.flag(layout))
+    shape = source.step(Gather{}, {shape, source.network().integers({0, 2, 3, 1})});
+  source.bind_output(
+      0, source.in_layout(
+             source.step(conv, {source.image(0, layout), source.required(1), source.required(2), shape},
+                         source.output_type()),
+             layout));
+}
+
+void convert_fully_connected(Translation& source) {
+  check_bias_scale(source);
+  source.emit(FullyConnected{source.activation(3)}, source.inputs(0, 3));
+}
+
+std::pair<Pool, std::size_t> pool_and_layout(const Translation& source, Pool::Kind kind) {
+  Scalars scalars{source, 1};
+  const Window window = scalars.window(has_explicit_padding(source, 7));
+  const Pool pool{kind, scalars.pair(), window, scalars.activation()};
+  return {pool, scalars.layout()};
+}
+
+template <Pool::Kind Kind>
+void convert_pool(Translation& source) {
+  const auto [pool, layout] = pool_and_layout(source, Kind);
+  source.bind_output(0, source.in_layout(source.step(pool, {source.image(0, layout)}), layout));
+}
+
+void convert_l2_pool(Translation& source) {
+  auto [pool, layout] = pool_and_layout(source, Pool::Kind::Average);
+  const Clamp clamp{std::exchange(pool.activation, {})};
+  const Value image = source.as_float(source.image(0, layout));
+  const Value mean_square = source.step(pool, {source.step(Binary{Binary::Kind::Mul}, {image, image})});
+  source.bind_real_output(
+      0,
+      source.in_layout(source.step(clamp, {source.step(Unary{Unary::Kind::Sqrt}, {mean_square})}), layout));
+}
+
+template <Resize::Kind Kind>
+void convert_resize(Translation& source) {
+  constexpr std::size_t layout = 3;
+  Network& network = source.network();
+  const Value image = source.image(0, layout);
+  Value size;
+  if (source.operand(1).type.code == ANEURALNETWORKS_INT32) {
+    size = network.integers({source.integer(2), source.integer(1)});
+  } else {
+    const Value sizes =
+        source.as_float(source.step(Gather{}, {source.step(ShapeOf{}, {image}), network.integers({1, 2})}));
+    const Value scales = network.constant(Tensor::of<float>({2}, {source.real(2), source.real(1)}));
+    size = source.step(Cast{DataType::Int32}, {source.step(Binary{Binary::Kind::Mul}, {sizes, scales})});
+  }
+  source.bind_output(
+      0, source.in_layout(source.step(Resize{Kind, source.flag(4), source.flag(5)}, {image, size}), layout));
+}
+
+void convert_instance_norm(Translation& source) {
+  constexpr std::size_t layout = 4;
+  using Kind = Binary::Kind;
+  const auto apply = [&](Kind kind, Value a, Value b) { return source.step(Binary{kind}, {a, b}); };
+  const auto mean = [&](Value image) {
+    return source.step(Reduce{.keep_rank = true}, {image, source.network().integers({1, 2})});
+  };
+  const Value image = source.as_float(source.image(0, layout));
+  const Value centered = apply(Kind::Sub, image, mean(image));
+  const Value variance =
+      apply(Kind::Add, mean(apply(Kind::Mul, centered, centered)), source.as_float(source.required(3)));
+  const Value gain = apply(Kind::Div, source.as_float(source.required(1)),
+                           source.step(Unary{Unary::Kind::Sqrt}, {variance}));
+  source.bind_real_output(0, source.in_layout(apply(Kind::Add, apply(Kind::Mul, centered, gain),
+                                                    source.as_float(source.required(2))),
+                                              layout));
+}
+
+template <class T>
+void convert_blocks(Translation& source) {
+  source.bind_output(0, source.in_layout(source.step(T{source.integer(1)}, {source.image(0, 2)}), 2));
+}
+
+void convert_space_to_batch(Translation& source) {
+  const Value none = source.network().constant(Tensor::zeros({DataType::Int32, {1, 2}}));
+  const Value padded =
+      source.step(Pad{}, {source.image(0, 3), source.step(Concat{0}, {none, source.required(2), none})});
+  source.bind_output(0, source.in_layout(source.step(SpaceToBatch{}, {padded, source.required(1)}), 3));
+}
+
+void convert_batch_to_space(Translation& source) {
+  source.bind_output(
+      0, source.in_layout(source.step(BatchToSpace{}, {source.image(0, 2), source.required(1)}), 2));
+}
+
+constexpr std::string_view pool_forms = "Ti6?b>T|Ti9?b>T";
+
+constexpr Converter converters[] = {
+    {ANEURALNETWORKS_AVERAGE_POOL_2D, "FQ", pool_forms, convert_pool<Pool::Kind::Average>},
+    {ANEURALNETWORKS_BATCH_TO_SPACE_ND, "FQ", "TI?b>T", convert_batch_to_space},
+    {ANEURALNETWORKS_CONV_2D, "FQ", "TWAi4?b?ii>T|TWAi7?b?ii>T", convert_conv<Grouping::None>},
+    {ANEURALNETWORKS_DEPTHWISE_CONV_2D, "FQ", "TWAi5?b?ii>T|TWAi8?b?ii>T", convert_conv<Grouping::Depthwise>},
+    {ANEURALNETWORKS_DEPTH_TO_SPACE, "FQ", "Ti?b>T", convert_blocks<DepthToSpace>},
+    {ANEURALNETWORKS_FULLY_CONNECTED, "FQ", "TTAi>T", convert_fully_connected, 4},
+    {ANEURALNETWORKS_GROUPED_CONV_2D, "FQ", "TWAi5b>T|TWAi8b>T", convert_conv<Grouping::Given>},
+    {ANEURALNETWORKS_INSTANCE_NORMALIZATION, "F", "Tfffb>T", convert_instance_norm},
+    {ANEURALNETWORKS_L2_POOL_2D, "F", pool_forms, convert_l2_pool},
+    {ANEURALNETWORKS_MAX_POOL_2D, "FQ", pool_forms, convert_pool<Pool::Kind::Max>},
+    {ANEURALNETWORKS_RESIZE_BILINEAR, "FQ", "Tii?b?b?b>T|Tff?b?b?b>T",
+     convert_resize<Resize::Kind::Bilinear>},
+    {ANEURALNETWORKS_RESIZE_NEAREST_NEIGHBOR, "FQ", "Tiib?b?b>T|Tffb?b?b>T",
+     convert_resize<Resize::Kind::Nearest>},
+    {ANEURALNETWORKS_SPACE_TO_BATCH_ND, "FQ", "TII?b>T", convert_space_to_batch},
+    {ANEURALNETWORKS_SPACE_TO_DEPTH, "FQ", "Ti?b>T", convert_blocks<SpaceToDepth>},
+    {ANEURALNETWORKS_TRANSPOSE_CONV_2D, "FQ", "TWAIi4b>T|TWAi7b>T", convert_transpose_conv},
+};
+
+}  // namespace
+
+std::span<const Converter> image_converters() { return converters; }
+
+}  // namespace gannet::nnapi

@@ -1,0 +1,93 @@
+// Softmax, L2Normalize and ResponseNorm: operators that scale each row by a function of the row.
+#include "backends/common/arithmetic.h"
+#include "backends/reference/tasks.h"
+#include "core/type_switch.h"
+
+namespace gannet::reference {
+namespace {
+
+/// Calls `function(row, result row)` along the last axis.
+template <class T, class Function>
+Task rows_task(const Shape& shape, Function function) {
+  return {[function, count = shape.count(), depth = shape.back()](const Call& call) {
+    for (Index first = 0; first < count; first += depth)
+      function(std::span<const T>(call.in<T>(0) + first, depth), call.out<T>() + first);
+  }};
+}
+
+void softmax_row(const Softmax& op, std::span<const float> row, float* out) {
+  const float largest = *std::ranges::max_element(row);
+  const auto exponent = [&](float x) { return double{(x - largest) * op.beta}; };
+  double sum = 0;
+  for (const float x : row) sum += std::exp(exponent(x));
+  for (const float x : row)
+    *out++ = static_cast<float>(op.logarithm ? exponent(x) - std::log(sum) : std::exp(exponent(x)) / sum);
+}
+
+template <class T>
+void softmax_row(const SoftmaxArithmetic& arithmetic, std::span<const T> row, T* out) {
+  const T largest = *std::ranges::max_element(row);
+  std::int64_t sum = 0;
+  for (const T x : row) sum += SoftmaxArithmetic::summand(arithmetic.exponential(largest - x));
+  const Multiplier normalize = SoftmaxArithmetic::normalizer(sum);
+  for (const T x : row)
+    *out++ = saturate<T>(normalize(arithmetic.exponential(largest - x)) + std::numeric_limits<T>::min());
+}
+
+double sum_of_squares(std::span<const float> values) {
+  double sum = 0;
+  for (const double value : values) sum += value * value;
+  return sum;
+}
+
+template <class T>
+void normalize_row(std::int32_t zero_point, std::span<const T> row, T* out) {
+  constexpr bool is_signed = std::is_signed_v<T>;
+  std::int64_t squares = 0;
+  for (const T x : row) squares += std::int64_t{x - zero_point} * (x - zero_point);
+  // The oracle's factor of 128 goes into the multiplier for int8, and into the element for uint8.
+  Multiplier scale = inverse_square_root(saturate<std::int32_t>(squares));
+  scale.exponent += is_signed ? 7 : 0;
+  for (const T x : row)
+    *out++ = saturate<T>(is_signed ? scale(x - zero_point) : scale(128 * (x - zero_point)) + 128);
+}
+
+}  // namespace
+
+Task task_for(const Softmax& op, const Operands& in, const ResultTypes& /*out*/) {
+  const auto task = [&]<class T>(T /*element*/, auto parameters) {
+    return rows_task<T>(in[0].shape,
+                        [parameters](std::span<const T> row, T* out) { softmax_row(parameters, row, out); });
+  };
+  if (!in[0].is_quantized()) return task(float{}, op);
+  return with_type(ByteTypes{}, in[0].data_type,
+                   [&]<class T>() { return task(T{}, SoftmaxArithmetic{op, in[0]}); });
+}
+
+Task task_for(const L2Normalize& /*op*/, const Operands& in, const ResultTypes& /*out*/) {
+  if (in[0].is_quantized()) {
+    return with_type(ByteTypes{}, in[0].data_type, [&]<class T>() {
+      return rows_task<T>(in[0].shape,
+                          [zero = in[0].quantization.zero_point()](std::span<const T> row, T* out) {
+                            normalize_row(zero, row, out);
+                          });
+    });
+  }
+  return rows_task<float>(in[0].shape, [](std::span<const float> row, float* out) {
+    const double length = std::max(std::sqrt(sum_of_squares(row)), 1e-6);
+    for (const float x : row) *out++ = static_cast<float>(x / length);
+  });
+}
+
+Task task_for(const ResponseNorm& op, const Operands& in, const ResultTypes& /*out*/) {
+  return rows_task<float>(in[0].shape, [op](std::span<const float> row, float* out) {
+    for (Index i = 0; i < std::ssize(row); ++i) {
+      const Index first = std::max<Index>(i - op.radius, 0);
+      const double squares =
+          sum_of_squares(row.subspan(first, std::min(i + op.radius + 1, std::ssize(row)) - first));
+      out[i] = static_cast<float>(row[i] * std::pow(op.bias + op.alpha * squares, -op.beta));
+    }
+  });
+}
+
+}  // namespace gannet::reference
