@@ -118,6 +118,13 @@ NB_MODULE(_native, module) {
   gannet::python::bind_descriptions(module);
   gannet::python::bind_program(module);
   module.attr("__version__") = gannet::version();
+  module.def(
+      "convert",
+      [](const std::filesystem::path& source, const std::filesystem::path& target) {
+        gannet::write_model(gannet::read_model(source), target);
+      },
+      nanobind::arg("source"), nanobind::arg("target"), nanobind::call_guard<nanobind::gil_scoped_release>(),
+      "Writes the model file `source` as the .gannet file `target`.");
   module.def("backends", gannet::backend_names, "The names of the backends.");
   module.def("cpu_isa", gannet::cpu_isa, "The instruction set that CpuAcc uses, capped by GANNET_ISA.");
   module.def("cpu_isas", gannet::cpu_isas, "The instruction sets that CpuAcc can use here, slowest first.");

@@ -42,6 +42,7 @@ set_source_files_properties(core/pack_cache.cpp PROPERTIES COMPILE_DEFINITIONS G
 # The kernels are built once for each instruction set, and always optimized: see kernels/vectors.h.
 function(gannet_kernels isa)
   gannet_folder_layer(kernels_${isa} FOLDERS backends/cpu/kernels USES common)
+  set_target_properties(gannet_kernels_${isa} PROPERTIES UNITY_BUILD OFF)
   target_compile_options(gannet_kernels_${isa} PRIVATE -O2 -fno-strict-aliasing ${ARGN})
   target_compile_definitions(gannet_kernels_${isa} PRIVATE GANNET_TARGET=${isa} HWY_COMPILE_ONLY_STATIC
                              HWY_DISABLE_PCLMUL_AES HWY_IS_DEBUG_BUILD=0)

@@ -12,6 +12,7 @@ from gannet._native import (
     Runner,
     __version__,
     backends,
+    convert,
     cpu_isa,
     cpu_isas,
 )
@@ -26,6 +27,7 @@ __all__ = [
     "__version__",
     "backends",
     "compile",
+    "convert",
     "cpu_isa",
     "cpu_isas",
     "load",

@@ -1,6 +1,8 @@
 """Compares Gannet with TensorFlow 2.19.1's reference kernels, and draws random tensors to do it on."""
 
 import os
+import tempfile
+from pathlib import Path
 from unittest import mock
 
 import numpy as np
@@ -36,12 +38,16 @@ class Oracle:
 
 
 def every_runner(model):
-    """Yields (label, Runner) for the bare reference backend, and for CpuAcc on each instruction set."""
+    """Yields (label, Runner): bare CpuRef, CpuAcc on each instruction set, and a .gannet copy."""
     yield "CpuRef", gannet.Runner(gannet.compile(model, ["CpuRef"], optimize=False))
     for isa in gannet.cpu_isas():
         with mock.patch.dict(os.environ, GANNET_ISA=isa):
             runner = gannet.load(model)
         yield isa, runner
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "source").write_bytes(model)
+        gannet.convert(Path(folder, "source"), Path(folder, "copy.gannet"))
+        yield ".gannet", gannet.load(Path(folder, "copy.gannet"))
 
 
 def assert_same(actual, expected, label="", tolerance=FLOAT_TOLERANCE):

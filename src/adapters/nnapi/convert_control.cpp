@@ -19,10 +19,6 @@ Network translate(const Translation& source, std::size_t index, const std::vecto
   return Scope{*model, inputs, &source.scope()}.finish();
 }
 
-void bind_outputs(const Translation& source, const std::vector<Value>& results) {
-  for (std::size_t i = 0; i < source.output_count(); ++i) source.bind_output(i, results[i]);
-}
-
 void convert_if(Translation& source) {
   const std::vector<TensorType> types = types_from(source, 3);
   const If op{translate(source, 1, types).as_subgraph(), translate(source, 2, types).as_subgraph()};
@@ -30,7 +26,7 @@ void convert_if(Translation& source) {
           source.output_count(), op.results());
   std::vector<Value> inputs = source.inputs(2, types.size() + 1);
   inputs[0] = source.input(0);
-  bind_outputs(source, source.network().add_node(op, inputs));
+  source.bind_outputs(source.network().add_node(op, inputs));
 }
 
 /// The body returns only the arguments that it changes, which come first. Some of those are the outputs.
@@ -44,17 +40,17 @@ void convert_while(Translation& source) {
       network.output("unchanged", graph.inputs[graph.outputs.size()].value);
     return network;
   });
-  bind_outputs(source, source.network().add_node(While{translate(source, 0, types).as_subgraph(), body},
-                                                 source.inputs(2, types.size())));
+  source.bind_outputs(source.network().add_node(While{translate(source, 0, types).as_subgraph(), body},
+                                                source.inputs(2, types.size())));
 }
 
-constexpr Converter converters[] = {
+constexpr Converter control_table[] = {
     {ANEURALNETWORKS_IF, "*", "BMM?*+>*+", convert_if},
     {ANEURALNETWORKS_WHILE, "*", "MM*+>*+", convert_while},
 };
 
 }  // namespace
 
-std::span<const Converter> control_converters() { return converters; }
+std::span<const Converter> control_converters() { return control_table; }
 
 }  // namespace gannet::nnapi

@@ -190,7 +190,7 @@ void convert_batch_to_space(Translation& source) {
 
 constexpr std::string_view pool_forms = "Ti6?b>T|Ti9?b>T";
 
-constexpr Converter converters[] = {
+constexpr Converter image_table[] = {
     {ANEURALNETWORKS_AVERAGE_POOL_2D, "FQ", pool_forms, convert_pool<Pool::Kind::Average>},
     {ANEURALNETWORKS_BATCH_TO_SPACE_ND, "FQ", "TI?b>T", convert_batch_to_space},
     {ANEURALNETWORKS_CONV_2D, "FQ", "TWAi4?b?ii>T|TWAi7?b?ii>T", convert_conv<Grouping::None>},
@@ -212,6 +212,6 @@ constexpr Converter converters[] = {
 
 }  // namespace
 
-std::span<const Converter> image_converters() { return converters; }
+std::span<const Converter> image_converters() { return image_table; }
 
 }  // namespace gannet::nnapi

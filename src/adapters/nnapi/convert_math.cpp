@@ -81,7 +81,7 @@ using Function = Unary::Kind;
 using Operation = Binary::Kind;
 using Relation = Compare::Kind;
 
-constexpr Converter converters[] = {
+constexpr Converter math_table[] = {
     {ANEURALNETWORKS_ABS, "FI", "T>T", of_kind<Unary, Function::Abs>},
     {ANEURALNETWORKS_ELU, "F", "Tf>T",
      [](Translation& source) { source.emit(Unary{Function::Elu, source.real(1)}, {source.input(0)}); }},
@@ -166,6 +166,6 @@ constexpr Converter converters[] = {
 
 }  // namespace
 
-std::span<const Converter> math_converters() { return converters; }
+std::span<const Converter> math_converters() { return math_table; }
 
 }  // namespace gannet::nnapi

@@ -77,7 +77,7 @@ void convert_rank(Translation& source) {
   source.emit(Squeeze{}, {source.step(ShapeOf{}, {source.step(ShapeOf{}, {source.input(0)})})});
 }
 
-constexpr Converter converters[] = {
+constexpr Converter movement_table[] = {
     {ANEURALNETWORKS_CHANNEL_SHUFFLE, "FQ", "Tii>T",
      [](Translation& source) {
        source.emit(ChannelShuffle{source.integer(1), source.integer(2)}, {source.input(0)});
@@ -113,6 +113,6 @@ constexpr Converter converters[] = {
 
 }  // namespace
 
-std::span<const Converter> movement_converters() { return converters; }
+std::span<const Converter> movement_converters() { return movement_table; }
 
 }  // namespace gannet::nnapi

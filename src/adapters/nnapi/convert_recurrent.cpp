@@ -28,11 +28,6 @@ std::vector<Value> joined(std::vector<Value> head, const std::vector<Value>& tai
   return head;
 }
 
-/// Binds as many outputs as the operation has.
-void bind_outputs(const Translation& source, const std::vector<Value>& values) {
-  for (std::size_t i = 0; i < source.output_count(); ++i) source.bind_output(i, values[i]);
-}
-
 std::vector<Value> add_lstm(const Translation& source, const Lstm& op, int rank, std::size_t first_norm) {
   std::vector<Value> inputs =
       joined(source.inputs(0, Lstm::norm_weights), source.inputs(first_norm, Lstm::gate_count));
@@ -45,11 +40,11 @@ void convert_lstm(Translation& source) {
   // Only the scratch buffer's shape means anything: a cell state for each gate.
   const Value scratch = source.step(
       Tile{}, {results[2], source.network().integers({1, source.input(Lstm::input_weights) ? 4 : 3})});
-  bind_outputs(source, {scratch, results[1], results[2], results[0]});
+  source.bind_outputs({scratch, results[1], results[2], results[0]});
 }
 
 void convert_sequence_lstm(Translation& source) {
-  bind_outputs(source, add_lstm(source, lstm_of(source, 20, source.flag(23)), 3, 24));
+  source.bind_outputs(add_lstm(source, lstm_of(source, 20, source.flag(23)), 3, 24));
 }
 
 void convert_int8_lstm(Translation& source) {
@@ -59,7 +54,7 @@ void convert_int8_lstm(Translation& source) {
           .peepholes_wrap_at_units = true};
   for (std::size_t gate = 0; gate < Lstm::gate_count; ++gate) op.gate_scales[gate] = source.real(26 + gate);
   const std::vector<Value> results = add_lstm(source, op, 2, Lstm::norm_weights);
-  bind_outputs(source, {results[1], results[2], results[0]});
+  source.bind_outputs({results[1], results[2], results[0]});
 }
 
 void convert_uint8_lstm(Translation& source) {
@@ -85,27 +80,27 @@ void convert_uint8_lstm(Translation& source) {
   inputs[Lstm::cell_state] = source.input(13);
   inputs[Lstm::output_state] = source.input(14);
   const std::vector<Value> results = source.network().add_node(Lstm{}, inputs);
-  bind_outputs(source, {results[2], results[0]});
+  source.bind_outputs({results[2], results[0]});
 }
 
 void convert_rnn(Translation& source) {
   const std::vector<Value> results =
       source.network().add_node(Rnn{{}, squash_of(source.integer(5))}, source.inputs(0, 5));
-  bind_outputs(source, {results[1], results[0]});
+  source.bind_outputs({results[1], results[0]});
 }
 
 void convert_sequence_rnn(Translation& source) {
   const int time_major = source.integer(6);
   require(time_major == 0 || time_major == 1, "time major must be 0 or 1, but is {}", time_major);
-  bind_outputs(source, source.network().add_node(Rnn{{time_major == 1}, squash_of(source.integer(5))},
-                                                 source.inputs(0, 5)));
+  source.bind_outputs(
+      source.network().add_node(Rnn{{time_major == 1}, squash_of(source.integer(5))}, source.inputs(0, 5)));
 }
 
 void convert_svdf(Translation& source) {
   const std::vector<Value> results = source.network().add_node(
       Svdf{.rank = source.integer(5), .squash = squash_of(source.integer(6)), .shifts_after = true},
       source.inputs(0, 5));
-  bind_outputs(source, {results[1], results[0]});
+  source.bind_outputs({results[1], results[0]});
 }
 
 /// The outputs are the two sequences, or the two merged, and then optionally each direction's states.
@@ -125,7 +120,7 @@ void emit_two_way(const Translation& source, Cell op, bool merges, std::size_t a
   require(
       source.output_count() == sequences.size() || source.output_count() == sequences.size() + states.size(),
       "{} outputs do not suit the choice to merge them or not", source.output_count());
-  bind_outputs(source, joined(sequences, states));
+  source.bind_outputs(joined(sequences, states));
 }
 
 void convert_two_way_lstm(Translation& source) {
@@ -147,7 +142,7 @@ void convert_two_way_rnn(Translation& source) {
                {direction(0), direction(1)});
 }
 
-constexpr Converter converters[] = {
+constexpr Converter recurrent_table[] = {
     {ANEURALNETWORKS_BIDIRECTIONAL_SEQUENCE_LSTM, "F", "T48iffbbT8>T+", convert_two_way_lstm},
     {ANEURALNETWORKS_BIDIRECTIONAL_SEQUENCE_RNN, "F", "T12ibb>T+", convert_two_way_rnn},
     {ANEURALNETWORKS_LSTM, "F", "T20iff?T4>T4", convert_lstm},
@@ -161,6 +156,6 @@ constexpr Converter converters[] = {
 
 }  // namespace
 
-std::span<const Converter> recurrent_converters() { return converters; }
+std::span<const Converter> recurrent_converters() { return recurrent_table; }
 
 }  // namespace gannet::nnapi

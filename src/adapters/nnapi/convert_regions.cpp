@@ -103,7 +103,7 @@ void convert_detection(Translation& source) {
   source.bind_real_output(3, results[3]);
 }
 
-constexpr Converter converters[] = {
+constexpr Converter region_table[] = {
     {ANEURALNETWORKS_AXIS_ALIGNED_BBOX_TRANSFORM, "FQ", "RTIR>R", convert_box_transform},
     {ANEURALNETWORKS_BOX_WITH_NMS_LIMIT, "FQ", "TRIfiifff>TRII", convert_suppression},
     {ANEURALNETWORKS_DETECTION_POSTPROCESSING, "F", "TTTf4biiiffb>TTII", convert_detection},
@@ -115,6 +115,6 @@ constexpr Converter converters[] = {
 
 }  // namespace
 
-std::span<const Converter> region_converters() { return converters; }
+std::span<const Converter> region_converters() { return region_table; }
 
 }  // namespace gannet::nnapi

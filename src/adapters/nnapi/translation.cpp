@@ -145,8 +145,7 @@ int Translation::rank(Value value) const {
 void Translation::emit(Op op, std::vector<Value> inputs) const {
   std::vector<std::optional<TensorType>> declared;
   for (std::size_t i = 0; i < output_count(); ++i) declared.emplace_back(output_type(i));
-  const std::vector<Value> results = network().add_node(std::move(op), std::move(inputs), declared);
-  for (std::size_t i = 0; i < results.size(); ++i) bind_output(i, results[i]);
+  bind_outputs(network().add_node(std::move(op), std::move(inputs), declared));
 }
 
 void Translation::bind_output(std::size_t index, Value value) const {

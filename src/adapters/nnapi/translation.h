@@ -113,7 +113,12 @@ class Translation {
   /// Checks `value` against the output's declaration. A tensor of the API has at least one axis.
   void bind_output(std::size_t index, Value value) const;
 
-  /// The same for a result in float, which it converts to the output's type.
+  /// Binds as many of `values` as the operation has outputs.
+  void bind_outputs(const std::vector<Value>& values) const {
+    for (std::size_t i = 0; i < output_count(); ++i) bind_output(i, values[i]);
+  }
+
+  /// As `bind_output`, for a result in float, which it converts to the output's type.
   void bind_real_output(std::size_t index, Value value) const {
     bind_output(index, convert(value, output_type(index)));
   }

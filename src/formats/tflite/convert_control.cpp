@@ -148,7 +148,7 @@ void convert_assign(const Translation& source) {
   source.scope().variables[handle_of(source.scope(), source.input_tensors()[0])] = source.input(1);
 }
 
-constexpr Converter converters[] = {
+constexpr Converter control_table[] = {
     {Builtin::ASSIGN_VARIABLE, convert_assign},
     {Builtin::CALL_ONCE, convert_call_once},
     {Builtin::IF, convert_if},
@@ -159,6 +159,6 @@ constexpr Converter converters[] = {
 
 }  // namespace
 
-std::span<const Converter> control_converters() { return converters; }
+std::span<const Converter> control_converters() { return control_table; }
 
 }  // namespace gannet::tflite

@@ -34,10 +34,11 @@ void convert_detection(const Translation& source) {
   for (std::size_t i = 0; i < results.size(); ++i) source.bind_output(i, results[i]);
 }
 
-constexpr Converter converters[] = {{Builtin::CUSTOM, convert_detection, "TFLite_Detection_PostProcess"}};
+constexpr Converter detection_table[] = {
+    {Builtin::CUSTOM, convert_detection, "TFLite_Detection_PostProcess"}};
 
 }  // namespace
 
-std::span<const Converter> detection_converters() { return converters; }
+std::span<const Converter> detection_converters() { return detection_table; }
 
 }  // namespace gannet::tflite

@@ -67,7 +67,7 @@ void convert_resize(const Translation& source) {
   source.emit(Resize{Kind, options.align_corners(), options.half_pixel_centers()});
 }
 
-constexpr Converter converters[] = {
+constexpr Converter layer_table[] = {
     {Builtin::AVERAGE_POOL_2D, convert_pool<Pool::Kind::Average>},
     {Builtin::CONV_2D, convert_conv},
     {Builtin::DEPTHWISE_CONV_2D, convert_depthwise},
@@ -79,6 +79,6 @@ constexpr Converter converters[] = {
 
 }  // namespace
 
-std::span<const Converter> layer_converters() { return converters; }
+std::span<const Converter> layer_converters() { return layer_table; }
 
 }  // namespace gannet::tflite

@@ -30,7 +30,7 @@ void convert_arg_reduce(const Translation& source) {
   source.emit(ArgReduce{Largest, source.output_type().data_type});
 }
 
-constexpr Converter converters[] = {
+constexpr Converter math_table[] = {
     {Builtin::ABS, of_kind<Unary, Unary::Kind::Abs>},
     {Builtin::EXP, of_kind<Unary, Unary::Kind::Exp>},
     {Builtin::HARD_SWISH, of_kind<Unary, Unary::Kind::HardSwish>},
@@ -88,6 +88,6 @@ constexpr Converter converters[] = {
 
 }  // namespace
 
-std::span<const Converter> math_converters() { return converters; }
+std::span<const Converter> math_converters() { return math_table; }
 
 }  // namespace gannet::tflite

@@ -61,7 +61,7 @@ void convert_zeros_like(const Translation& source) {
   source.emit(Broadcast{}, {zero, source.step(ShapeOf{}, {source.input(0)})});
 }
 
-constexpr Converter converters[] = {
+constexpr Converter movement_table[] = {
     {Builtin::BROADCAST_TO, as_it_is<Broadcast>},
     {Builtin::CONCATENATION, convert_concat},
     // Sparse constants are made dense as they are read.
@@ -110,6 +110,6 @@ constexpr Converter converters[] = {
 
 }  // namespace
 
-std::span<const Converter> movement_converters() { return converters; }
+std::span<const Converter> movement_converters() { return movement_table; }
 
 }  // namespace gannet::tflite

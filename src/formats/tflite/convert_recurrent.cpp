@@ -188,7 +188,7 @@ void convert_svdf(const Translation& source) {
   emit_cell(source, Svdf{options.rank(), squash, options.asymmetric_inputs()}, Svdf::state + 1, Svdf::state);
 }
 
-constexpr Converter converters[] = {
+constexpr Converter recurrent_table[] = {
     {Builtin::BIDIRECTIONAL_SEQUENCE_LSTM, convert_two_way_lstm},
     {Builtin::BIDIRECTIONAL_SEQUENCE_RNN, convert_two_way_rnn},
     {Builtin::LSTM, convert_lstm},
@@ -200,6 +200,6 @@ constexpr Converter converters[] = {
 
 }  // namespace
 
-std::span<const Converter> recurrent_converters() { return converters; }
+std::span<const Converter> recurrent_converters() { return recurrent_table; }
 
 }  // namespace gannet::tflite

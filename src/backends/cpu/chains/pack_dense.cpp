@@ -15,7 +15,7 @@ struct StoredPanel {
 };
 
 /// The parts of a packed layer's entry.
-enum Part : std::uint8_t { weights_part, constants_part, runs_part, panels_part };
+enum DensePart : std::uint8_t { weights_part, constants_part, runs_part, panels_part };
 
 class DensePacker {
  public:

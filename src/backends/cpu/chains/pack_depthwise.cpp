@@ -13,7 +13,7 @@ struct PackedBlock {
 };
 
 /// The parts of a packed layer's entry. It has all the blocks for each amount of padding in turn.
-enum Part : std::uint8_t { weights_part, constants_part, taps_part, blocks_part };
+enum DepthwisePart : std::uint8_t { filters_part, channel_constants_part, taps_part, blocks_part };
 
 /// Packs one block's filters.
 template <class Weight>
@@ -127,14 +127,14 @@ class PackedDepthwise final : public PackedLayer {
     for (const PackedBlock& block : part_of<PackedBlock>(packed_, blocks_part)) {
       const Tap* taps =
           block.tap_counts[0] > 0 ? &part_of<Tap>(packed_, taps_part)[block.first_tap] : nullptr;
-      blocks_.push_back({&packed_.parts[weights_part][block.first_weight],
+      blocks_.push_back({&packed_.parts[filters_part][block.first_weight],
                          taps,
                          {},
                          static_cast<Rounding>(block.rounding)});
       std::ranges::copy(block.tap_counts, blocks_.back().tap_counts);
     }
     LayerOutput output = output_of(layer, target, arrangement);
-    output.constants = packed_.parts[constants_part].data();
+    output.constants = packed_.parts[channel_constants_part].data();
     for (const Index padding : layer.left_paddings) {
       jobs_.push_back({&blocks_[std::ssize(jobs_) * output.blocks], layer.columns.filter,
                        layer.columns.stride, padding, output});
@@ -145,7 +145,7 @@ class PackedDepthwise final : public PackedLayer {
     target_.kernels.depthwise(*std::ranges::find(jobs_, left_padding, &DepthwiseLayer::left_padding), rows);
   }
 
-  std::size_t weight_bytes() const override { return packed_.parts[weights_part].size() / jobs_.size(); }
+  std::size_t weight_bytes() const override { return packed_.parts[filters_part].size() / jobs_.size(); }
 
  private:
   Target target_;
