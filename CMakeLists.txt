@@ -3,6 +3,7 @@ project(gannet VERSION 0.1.0 LANGUAGES CXX)
 
 option(GANNET_BUILD_CLI "Build the gannet command" ${PROJECT_IS_TOP_LEVEL})
 option(GANNET_BUILD_NNAPI "Build libneuralnetworks.so" ${PROJECT_IS_TOP_LEVEL})
+option(GANNET_BUILD_DELEGATE "Build libgannet_delegate.so" ${PROJECT_IS_TOP_LEVEL})
 option(GANNET_BUILD_TESTS "Build the tests, examples and benchmarks" OFF)
 option(GANNET_BUILD_PYTHON "Build the Python extension" OFF)
 option(GANNET_WARNINGS_ARE_ERRORS "Fail on a compiler warning" OFF)

@@ -3,7 +3,7 @@ find_package(Threads REQUIRED)
 find_program(FLATC flatc REQUIRED)
 
 add_library(gannet_third_party INTERFACE)
-foreach(header fmt/format.h fp16.h flatbuffers/flatbuffers.h hwy/highway.h xxhash.h)
+foreach(header fmt/format.h fp16.h flatbuffers/flatbuffers.h hwy/highway.h protozero/pbf_reader.hpp xxhash.h)
   string(MAKE_C_IDENTIFIER "GANNET_DIR_OF_${header}" directory)
   find_path(${directory} ${header} NO_CMAKE_FIND_ROOT_PATH REQUIRED)
   target_include_directories(gannet_third_party SYSTEM INTERFACE ${${directory}})

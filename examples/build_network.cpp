@@ -20,7 +20,6 @@ int main() try {
   const TensorView filtered = runner.run({TensorView{{1, 2, 5}, samples}})[0];
   for (const float value : filtered.as<float>()) std::cout << value << ' ';
   std::cout << '\n';
-
 } catch (const gannet::Error& error) {
   std::cerr << error.what() << '\n';
   return 1;

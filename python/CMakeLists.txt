@@ -3,15 +3,21 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOMINSIZE bindings.cpp arrays.cpp runner.cpp)
+nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOMINSIZE arrays.cpp bindings.cpp custom.cpp model_info.cpp runner.cpp)
 target_link_libraries(_native PRIVATE gannet_static)
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
 install(TARGETS _native LIBRARY DESTINATION gannet)
+
+if(SKBUILD)
+  install(TARGETS gannet_delegate neuralnetworks LIBRARY DESTINATION gannet/lib)
+endif()
 
 # Makes the build folder's python/ importable as it is.
 set(package ${PROJECT_BINARY_DIR}/python/gannet)
 set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/gannet gannet/*.py)
+file(MAKE_DIRECTORY ${package})
+file(CREATE_LINK ../../lib ${package}/lib SYMBOLIC)
 foreach(source ${sources})
   configure_file(gannet/${source} ${package}/${source} COPYONLY)
 endforeach()

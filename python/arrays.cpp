@@ -15,7 +15,8 @@ constexpr nb::dlpack::dtype dlpack_type(Code code, std::uint8_t bits) {
 constexpr std::array dlpack_types{
     dlpack_type(Code::Float, 32), dlpack_type(Code::Float, 16), dlpack_type(Code::Int, 8),
     dlpack_type(Code::UInt, 8),   dlpack_type(Code::Int, 16),   dlpack_type(Code::Int, 32),
-    dlpack_type(Code::Int, 64),   dlpack_type(Code::Bool, 8),   dlpack_type(Code::UInt, 16)};
+    dlpack_type(Code::Int, 64),   dlpack_type(Code::Bool, 8),   dlpack_type(Code::UInt, 16),
+    dlpack_type(Code::UInt, 32),  dlpack_type(Code::UInt, 64),  dlpack_type(Code::Float, 64)};
 
 template <class Array>
 bool is_dense_and_aligned(const Array& array) {

@@ -4,6 +4,7 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include "bindings.h"
 #include "runner.h"
 
 namespace gannet::python {
@@ -71,19 +72,20 @@ void bind_program(nb::module_& module) {
       .def_static(
           "from_file",
           [](const std::filesystem::path& path, const Names& backends, bool optimize,
-             const std::filesystem::path& cache) {
-            return Program{read_model(path), {backends, optimize, cache}};
+             const std::filesystem::path& cache, const std::string& signature) {
+            return Program{read_model(path, {signature}), {backends, optimize, cache}};
           },
-          "path"_a, "backends"_a, "optimize"_a, "cache"_a, nb::call_guard<nb::gil_scoped_release>())
+          "path"_a, "backends"_a, "optimize"_a, "cache"_a, "signature"_a,
+          nb::call_guard<nb::gil_scoped_release>())
       .def_static(
           "from_bytes",
-          [](const nb::bytes& model, const Names& backends, bool optimize,
-             const std::filesystem::path& cache) {
+          [](const nb::bytes& model, const Names& backends, bool optimize, const std::filesystem::path& cache,
+             const std::string& signature) {
             const std::span bytes{static_cast<const std::byte*>(model.data()), model.size()};
             const nb::gil_scoped_release unlocked;
-            return Program{read_model(bytes), {backends, optimize, cache}};
+            return Program{read_model(bytes, {signature}), {backends, optimize, cache}};
           },
-          "model"_a, "backends"_a, "optimize"_a, "cache"_a)
+          "model"_a, "backends"_a, "optimize"_a, "cache"_a, "signature"_a)
       .def_prop_ro("inputs", [](const Program& program) { return program.inputs(); })
       .def_prop_ro("outputs", [](const Program& program) { return program.outputs(); })
       .def_prop_ro(
@@ -117,6 +119,8 @@ NB_MODULE(_native, module) {
   gannet::python::bind_errors(module);
   gannet::python::bind_descriptions(module);
   gannet::python::bind_program(module);
+  gannet::python::bind_model_info(module);
+  gannet::python::bind_custom_operators(module);
   module.attr("__version__") = gannet::version();
   module.def(
       "convert",

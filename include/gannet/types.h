@@ -11,7 +11,20 @@
 
 namespace gannet {
 
-enum class DataType : std::uint8_t { Float32, Float16, Int8, UInt8, Int16, Int32, Int64, Bool, UInt16 };
+enum class DataType : std::uint8_t {
+  Float32,
+  Float16,
+  Int8,
+  UInt8,
+  Int16,
+  Int32,
+  Int64,
+  Bool,
+  UInt16,
+  UInt32,
+  UInt64,
+  Float64
+};
 
 /// An IEEE 754 half-precision number. It is a storage type: arithmetic happens in float.
 struct Half {
@@ -32,11 +45,14 @@ constexpr DataType data_type_of() {
   if constexpr (std::is_same_v<T, std::int32_t>) return DataType::Int32;
   if constexpr (std::is_same_v<T, std::int64_t>) return DataType::Int64;
   if constexpr (std::is_same_v<T, std::uint16_t>) return DataType::UInt16;
+  if constexpr (std::is_same_v<T, std::uint32_t>) return DataType::UInt32;
+  if constexpr (std::is_same_v<T, std::uint64_t>) return DataType::UInt64;
+  if constexpr (std::is_same_v<T, double>) return DataType::Float64;
   if constexpr (std::is_same_v<T, bool>) return DataType::Bool;
 }
 
 constexpr std::size_t size_of(DataType type) {
-  constexpr std::array<std::size_t, 9> sizes{4, 2, 1, 1, 2, 4, 8, 1, 2};
+  constexpr std::array<std::size_t, 12> sizes{4, 2, 1, 1, 2, 4, 8, 1, 2, 4, 8, 8};
   return sizes[static_cast<std::size_t>(type)];
 }
 

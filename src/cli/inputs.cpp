@@ -21,12 +21,11 @@ Tensor with_batch(const Tensor& tensor, const Shape& wanted) {
 
 Tensor read_input(const std::filesystem::path& path, const PortInfo& port,
                   const Normalization& normalization) try {
-  const Buffer file = read_file(path);
+  const auto [file, owner] = read_file(path);
   if (is_npy(file)) return with_batch(parse_npy(file), port.type.shape);
   const PictureInput picture = fit_picture(file, port.type, normalization);
   note(fmt::format("{}: {}", path.string(), picture.account));
   return picture.tensor;
-
 } catch (const Error& cause) {
   throw cause.within(path.string());
 }

@@ -99,7 +99,6 @@ Program compile_model(const Arguments& arguments) {
 
 int main(int argc, char** argv) try {
   return gannet::cli::parse_and_run(argc, argv);
-
 } catch (const std::exception& error) {
   gannet::cli::note(error.what());
   return gannet::cli::failure_code;

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdio>
 
@@ -30,6 +31,12 @@ std::size_t size_of_file(const std::filesystem::path& path) {
   return size;
 }
 
+/// Never null.
+std::shared_ptr<std::byte> uninitialized(std::size_t size) {
+  return {AlignedAllocator<std::byte>{}.allocate(size + 1),
+          [](std::byte* memory) { AlignedAllocator<std::byte>{}.deallocate(memory, 0); }};
+}
+
 void write_pieces(std::FILE* file, const Pieces& pieces) {
   Index position = 0;
   for (const std::span<const std::byte> piece : pieces) {
@@ -42,11 +49,17 @@ void write_pieces(std::FILE* file, const Pieces& pieces) {
 
 }  // namespace
 
-Buffer read_file(const std::filesystem::path& path) {
-  Buffer bytes(size_of_file(path));
-  require_success(bytes.empty() ||
-                  std::fread(bytes.data(), bytes.size(), 1, open_file(path, "rbe").get()) == 1);
-  return bytes;
+SharedBytes copy_of(std::span<const std::byte> bytes) {
+  const auto owner = uninitialized(bytes.size());
+  std::ranges::copy(bytes, owner.get());
+  return {{owner.get(), bytes.size()}, owner};
+}
+
+SharedBytes read_file(const std::filesystem::path& path) {
+  const std::size_t size = size_of_file(path);
+  const auto owner = uninitialized(size);
+  require_success(size == 0 || std::fread(owner.get(), size, 1, open_file(path, "rbe").get()) == 1);
+  return {{owner.get(), size}, owner};
 }
 
 SharedBytes map_file(const std::filesystem::path& path) {

@@ -15,7 +15,9 @@ struct SharedBytes {
   std::shared_ptr<const void> owner;
 };
 
-Buffer read_file(const std::filesystem::path& path);
+SharedBytes copy_of(std::span<const std::byte> bytes);
+
+SharedBytes read_file(const std::filesystem::path& path);
 
 /// The file must not be changed in place while it is mapped. Replacing it is safe.
 SharedBytes map_file(const std::filesystem::path& path);

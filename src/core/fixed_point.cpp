@@ -89,6 +89,35 @@ std::int16_t fixed_tanh(std::int16_t x, int integer_bits) {
   return static_cast<std::int16_t>(x > 0 ? magnitude : -magnitude);
 }
 
+std::int32_t fixed_log(std::int32_t x) {
+  const auto times = fraction_multiply<std::int32_t>;
+  const auto constant = [](double real) { return SeriesConstants<std::int32_t>::nearest(real); };
+  const auto headroom = [](std::int32_t value) {
+    return std::countl_zero(static_cast<std::uint32_t>(value)) - 1;
+  };
+  constexpr double fourth_root_of_two = 1.189207115002721;
+  const std::int32_t root_half = constant(0.7071067811865476);
+  const std::int32_t center = constant(1 / fourth_root_of_two);
+  // x = r * 2^(octaves + 1/4), where r is in [sqrt(1/2), 1) and the octaves count in halves.
+  const int plain = headroom(x);
+  const int shrunk = headroom(times(x, root_half));
+  const std::int32_t r = std::min(saturating_shift_left(times(saturating_shift_left(x, plain), root_half), 1),
+                                  saturating_shift_left(x, shrunk));
+  const std::int32_t octaves = std::max(4 * (11 - plain) + 1, 4 * (12 - shrunk) - 1) * (1 << 23);
+  // A rational approximation of log(r / center).
+  const auto p = static_cast<std::int32_t>((std::int64_t{r} + center + 1) / 2);
+  const std::int32_t q = 2 * (r - center);
+  const std::int32_t square = times(q, q);
+  const std::int32_t numerator =
+      times(q, r) + times(times(q, square), constant(11.0 / 240 * fourth_root_of_two));
+  const std::int32_t excess = times(p, constant(2 / fourth_root_of_two - fourth_root_of_two) + q +
+                                           times(constant(fourth_root_of_two / 20), square)) +
+                              times(constant(fourth_root_of_two / 4), q);
+  return saturating_shift_left(times(octaves, constant(0.6931471805599453)) +
+                                   times(rounding_shift_right(numerator, 6), reciprocal_of_one_plus(excess)),
+                               1);
+}
+
 Multiplier inverse_square_root(std::int32_t x) {
   Multiplier result;
   result.mantissa = almost_one<std::int32_t>;

@@ -53,6 +53,14 @@ struct Multiplier {
                                 right_shift());
   }
 
+  /// For a sum of up to 48 bits. It rounds once, but keeps only 16 bits of the mantissa.
+  constexpr std::int32_t wide(std::int64_t value) const {
+    const int shift = std::max(15 - exponent, 1);
+    const auto product =
+        static_cast<std::uint64_t>(value) * saturate<std::int16_t>((std::int64_t{mantissa} + 32768) >> 16);
+    return wrap(static_cast<std::int64_t>(product + (std::uint64_t{1} << (shift - 1))) >> shift);
+  }
+
   bool operator==(const Multiplier&) const = default;
 
   std::int32_t mantissa = 0;
@@ -94,6 +102,9 @@ T reciprocal_of_one_plus(T x);
 
 std::int16_t fixed_logistic(std::int16_t x, int integer_bits);
 std::int16_t fixed_tanh(std::int16_t x, int integer_bits);
+
+/// The logarithm of x >= 1, which has 12 integer bits. The result has 5.
+std::int32_t fixed_log(std::int32_t x);
 
 /// 1 / sqrt(x) for x >= 0.
 Multiplier inverse_square_root(std::int32_t x);

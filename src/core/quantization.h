@@ -33,6 +33,11 @@ inline std::int32_t quantize(float real, float scale, std::int32_t zero_point, B
   return bounds.clamp(static_cast<std::int64_t>(std::clamp(steps, -0x1p40F, 0x1p40F)) + zero_point);
 }
 
+/// The integer nearest to `real`, with ties to even, whatever the rounding mode.
+inline float nearest_even(float real) {
+  return std::isfinite(real) ? real - std::remainder(real, 1.0F) : real;
+}
+
 inline float dequantize(std::int32_t stored, float scale, std::int32_t zero_point) {
   return static_cast<float>(double{scale} * static_cast<double>(std::int64_t{stored} - zero_point));
 }

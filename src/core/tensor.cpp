@@ -1,8 +1,6 @@
 #include "gannet/tensor.h"
 
-#include <algorithm>
-
-#include "core/buffer.h"
+#include "core/files.h"
 #include "core/quantization.h"
 #include "core/require.h"
 
@@ -13,12 +11,6 @@ void check_size(DataType data_type, const Shape& shape, std::size_t bytes) {
   require(shape.is_known(), "a tensor with elements needs a complete shape, but has {}", shape);
   const std::size_t needed = shape.count() * size_of(data_type);
   require(bytes == needed, "{}{} takes {} bytes, but has {}", data_type, shape, needed, bytes);
-}
-
-std::shared_ptr<const std::byte> copy_of(std::span<const std::byte> bytes) {
-  const auto buffer = std::make_shared<Buffer>();
-  std::ranges::copy(bytes, room_in(*buffer, bytes.size()));
-  return {buffer, buffer->data()};
 }
 
 }  // namespace
@@ -39,8 +31,8 @@ Tensor::Tensor(TensorType type, std::span<const std::byte> bytes, const std::sha
   check_size(type_.data_type, type_.shape, bytes.size());
   check_type(type_);
   const bool aligned = reinterpret_cast<std::uintptr_t>(bytes.data()) % size_of(type_.data_type) == 0;
-  data_ = owner && aligned && !bytes.empty() ? std::shared_ptr<const std::byte>{owner, bytes.data()}
-                                             : copy_of(bytes);
+  const SharedBytes kept = owner && aligned && !bytes.empty() ? SharedBytes{bytes, owner} : copy_of(bytes);
+  data_ = {kept.owner, kept.bytes.data()};
 }
 
 Tensor Tensor::zeros(const TensorType& type) {

@@ -11,8 +11,9 @@ Half::Half(float value) : bits(fp16_ieee_from_fp32_value(value)) {}
 Half::operator float() const { return fp16_ieee_to_fp32_value(bits); }
 
 std::string_view to_string(DataType type) {
-  constexpr std::array<std::string_view, 9> names{"float32", "float16", "int8", "uint8", "int16",
-                                                  "int32",   "int64",   "bool", "uint16"};
+  constexpr std::array<std::string_view, 12> names{"float32", "float16", "int8",   "uint8",
+                                                   "int16",   "int32",   "int64",  "bool",
+                                                   "uint16",  "uint32",  "uint64", "float64"};
   return names[static_cast<std::size_t>(type)];
 }
 

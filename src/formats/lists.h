@@ -23,6 +23,12 @@ std::vector<To> numbers_of(const flatbuffers::Vector<From>* list) {
   return {copy.begin(), copy.end()};
 }
 
+/// The entries of a list of tables, which may be absent.
+template <class T>
+std::vector<const T*> tables_of(const flatbuffers::Vector<flatbuffers::Offset<T>>* list) {
+  return list != nullptr ? std::vector<const T*>(list->begin(), list->end()) : std::vector<const T*>{};
+}
+
 /// Entry `index` of a list of tables. `kind` names an entry in the error.
 template <class T>
 const T& entry_of(const flatbuffers::Vector<flatbuffers::Offset<T>>* list, Index index,

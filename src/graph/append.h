@@ -13,4 +13,9 @@ using Declarations = std::vector<std::optional<TensorType>>;
 /// A channels-first node becomes its channels-last form between transposes.
 std::vector<Value> append_node(Graph& graph, Node node, const Declarations& declared);
 
+/// The element type and quantization of `type`, with the shape left to inference.
+inline TensorType elements_of(const TensorType& type) {
+  return {type.data_type, Shape::any(), type.quantization};
+}
+
 }  // namespace gannet

@@ -19,6 +19,37 @@ std::vector<Value> with_new_axis(Network& network, std::vector<Value> values, in
   return values;
 }
 
+Term rank_of(Term value, DataType type) { return value.sizes().then(ShapeOf{type}).squeeze(0); }
+
+Term l2_pool(Term image, Pool pool) {
+  const Clamp clamp{std::exchange(pool.activation, {})};
+  pool.kind = Pool::Kind::Average;
+  return (image * image).then(pool).map(Unary::Kind::Sqrt).then(clamp);
+}
+
+std::pair<Term, Term> look_up(Term wanted, Term keys, Term rows) {
+  const std::vector<Term> found = wanted.composer().steps(Find{}, {wanted, keys});
+  return {found[1].expand(axes_from(1, rows.rank())).select(rows.gather(found[0]), rows.like(0)), found[1]};
+}
+
+Term one_hot(Term indices, Term depth, Index axis) {
+  const Term spread = indices.cast(DataType::Int64).expand({axis});
+  const Term classes = indices.composer().count_to(depth.cast(DataType::Int64));
+  return spread.is(Compare::Kind::Equal, classes.expand(axes_from(1, spread.rank() - spread.axis(axis))));
+}
+
+Term reverse_sequences(Term data, Term lengths, Index batch_axis, Index time_axis) {
+  const Index batch = data.axis(batch_axis);
+  const Index time = data.axis(time_axis);
+  require(batch != time, "the batch and time axes are both {}", batch);
+  const Term batch_first = data.move_axis(batch, 0);
+  const Term steps = data.composer().count_to(data.size(time));
+  const Term ends = lengths.cast(DataType::Int64).reshape({-1, 1});
+  const Term sources = (steps < ends).select(ends - 1 - steps, steps);
+  return batch_first.then(Gather{static_cast<int>(time < batch ? time + 1 : time), 1}, {sources})
+      .move_axis(0, batch);
+}
+
 Subgraph settle_loop_body(std::vector<TensorType>& types, const std::function<Network()>& build) {
   while (true) {
     const Network body = build();

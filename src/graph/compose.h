@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "gannet/network.h"
+#include "graph/composer.h"
 
 namespace gannet {
 
@@ -16,6 +17,22 @@ Value logical_not(Network& network, Value flags);
 
 /// Each value with an axis of size 1 at `axis`, ready to be stacked by a Concat.
 std::vector<Value> with_new_axis(Network& network, std::vector<Value> values, int axis);
+
+/// The number of axes, as a scalar.
+Term rank_of(Term value, DataType type);
+
+/// The square root of the average of squares. `pool` gives the window and the activation.
+Term l2_pool(Term image, Pool pool);
+
+/// For each of `wanted`, the row of `rows` at its place among the ascending `keys`, or zeros; and whether it
+/// is there.
+std::pair<Term, Term> look_up(Term wanted, Term keys, Term rows);
+
+/// Bools with a new axis of size `depth`, true at each of `indices`.
+Term one_hot(Term indices, Term depth, Index axis);
+
+/// Runs the first `lengths[b]` steps of each batch entry b backwards.
+Term reverse_sequences(Term data, Term lengths, Index batch_axis, Index time_axis);
 
 /// Builds a loop's body from `types` again and again, each time opening the sizes that it does not keep.
 Subgraph settle_loop_body(std::vector<TensorType>& types, const std::function<Network()>& build);

@@ -2,17 +2,27 @@
 
 #include <algorithm>
 
-#include "core/require.h"
+#include "ops/rules.h"
 
 namespace gannet {
+namespace {
+
+template <class T>
+Shape outline_of(const T& op, const Operands& in) {
+  if constexpr (requires { op.outline(in); }) {
+    return op.outline(in);
+  } else {
+    return shape_of_rank(T::signature.keeps_rank && in[0].shape.has_rank() ? in[0].shape.rank() : unknown);
+  }
+}
+
+}  // namespace
 
 Shapes infer_shapes(const Op& op, const Operands& in) {
   const Signature signature = signature_of(op);
   for (std::size_t i = 0; i < in.size(); ++i) {
     if (in.has(i) && (!in[i].shape.has_rank() || (signature.decides_shape(i) && in.data(i) == nullptr))) {
-      const bool has_rank = signature.keeps_rank && in[0].shape.has_rank();
-      return Shapes(result_count(op),
-                    has_rank ? Shape{std::vector<Index>(in[0].shape.rank(), unknown)} : Shape::any());
+      return Shapes(result_count(op), std::visit([&](const auto& self) { return outline_of(self, in); }, op));
     }
   }
   Shapes shapes = std::visit([&](const auto& self) { return self.shapes(in); }, op);

@@ -1,5 +1,9 @@
 #include "gannet/ops/indexing.h"
 
+#include <cmath>
+
+#include "core/type_switch.h"
+#include "gannet/ops/movement.h"
 #include "ops/rules.h"
 
 namespace gannet {
@@ -81,6 +85,12 @@ Shapes Broadcast::shapes(const Operands& in) const {
   return {broadcast(in[0].shape, wanted)};
 }
 
+Shape Broadcast::outline(const Operands& in) const {
+  const Index given = in[1].shape.count();
+  return in[0].shape.has_rank() && given != unknown ? broadcast(in[0].shape, shape_of_rank(given))
+                                                    : Shape::any();
+}
+
 void Tile::types(const Operands& in, Results out) const { keep_elements_by_indices(in, out, "the counts"); }
 
 Shapes Tile::shapes(const Operands& in) const {
@@ -108,5 +118,42 @@ void ShapeOf::types(const Operands& /*in*/, Results out) const {
 }
 
 Shapes ShapeOf::shapes(const Operands& in) const { return {{in[0].shape.rank()}}; }
+
+Shape ShapeOf::outline(const Operands& /*in*/) const { return {unknown}; }
+
+void Range::types(const Operands& in, Results out) const {
+  require_plain_number(in[0], "the start");
+  require_like(in[1], "the limit", in[0]);
+  require_like(in[2], "the step", in[0]);
+  require_like(out[0], "the result", in[0]);
+}
+
+Shapes Range::shapes(const Operands& in) const {
+  for (const std::size_t input : {0, 1, 2}) require_count(in, input, "each input", 1);
+  if (in[0].data_type == DataType::Float16) return {outline(in)};
+  const long double count = with_type(NumberTypes{}, in[0].data_type, [&]<class T>() -> long double {
+    // Floats divide in their own precision, and integers in one that holds them all.
+    using Wide = std::conditional_t<std::is_integral_v<T>, long double, T>;
+    const auto value = [&](std::size_t input) {
+      return static_cast<Wide>(*reinterpret_cast<const T*>(in.data(input)));
+    };
+    require(value(2) != 0, "the step cannot be zero");
+    return std::ceil((value(1) - value(0)) / value(2));
+  });
+  require(count <= Shape::max_elements, "the range is too long, or not a number");
+  return {{static_cast<Index>(std::max(count, 0.0L))}};
+}
+
+Shape Range::outline(const Operands& /*in*/) const { return {unknown}; }
+
+void Scatter::types(const Operands& in, Results out) const {
+  keep_elements_by_indices(in, out, "the indices");
+  require_type(in[2], "the slices", {in[0].data_type});
+}
+
+Shapes Scatter::shapes(const Operands& in) const {
+  require_shape(in, 2, "the slices", GatherNd{}.shapes(in)[0]);
+  return {in[0].shape};
+}
 
 }  // namespace gannet

@@ -9,14 +9,28 @@
 namespace gannet {
 namespace {
 
+bool gives_sums(const TensorType& result) {
+  return result.data_type == DataType::Int32 && !result.is_quantized();
+}
+
 void weighted_types(const Operands& in, Results out, const Activation& activation) {
   const TensorType& input = in[0];
   const TensorType& weights = in[1];
   const bool real = is_float(input.data_type);
   require_valid(activation);
+  const bool is_wide = in.has(2) && input.data_type == DataType::Int16 && in[2].data_type == DataType::Int64;
+  if (in.has(2) && !is_wide) require_type(in[2], "the bias", {real ? input.data_type : DataType::Int32});
+  if (gives_sums(out[0])) {
+    require(activation == Activation{} && !is_wide, "plain sums take no activation and no int64 bias");
+    for (const TensorType* operand : {&input, &weights})
+      require_type(*operand, "an operand",
+                   {DataType::Int8, DataType::UInt8, DataType::Int16, DataType::Int32});
+    require(!input.quantization.is_per_channel() && weights.quantization.axis == 0,
+            "only the output channels can have scales of their own");
+    return;
+  }
   require_float_or_quantized(input, "the input");
   require_like(out[0], "the result", input);
-  if (in.has(2)) require_type(in[2], "the bias", {real ? input.data_type : DataType::Int32});
   if (real && weights.data_type == input.data_type) return;
   require_type(weights, "the weights", {input.data_type, DataType::Int8, DataType::UInt8});
   require(weights.is_quantized(), "{} weights need a scale", weights.data_type);
@@ -73,7 +87,7 @@ Shape slid_shape(Shape image, const Slides& slides, Index channels) {
 
 Slide Slide::over(const Window& window, int axis, Index input, Index filter) {
   Slide slide{input, filter, window.strides[axis], window.dilations[axis], window.before[axis], unknown};
-  const Index after = window.after[axis];
+  const Index after = slide.after = window.after[axis];
   require(slide.stride > 0, "strides must be positive, but one is {}", slide.stride);
   require(slide.dilation > 0, "dilations must be positive, but one is {}", slide.dilation);
   require(slide.before >= 0 && after >= 0, "padding cannot be negative, but is ({}, {})", slide.before,
@@ -83,9 +97,11 @@ Slide Slide::over(const Window& window, int axis, Index input, Index filter) {
   require(slide.extent() <= Shape::max_elements, "a window that spans {} elements is too large",
           slide.extent());
   if (input == unknown) return slide;
-  if (window.padding == Padding::Same) {
+  if (window.padding != Padding::Explicit) {
     slide.output = divide_up(input, slide.stride);
-    slide.before = std::max<Index>((slide.output - 1) * slide.stride + slide.extent() - input, 0) / 2;
+    const Index total = std::max<Index>((slide.output - 1) * slide.stride + slide.extent() - input, 0);
+    slide.before = (total + (window.padding == Padding::SameLower ? 1 : 0)) / 2;
+    slide.after = total - slide.before;
   } else {
     const Index padded = input + slide.before + after;
     require(padded >= slide.extent() || input == 0, "a window that spans {} does not fit in {} elements",
@@ -111,6 +127,7 @@ Shapes Conv::shapes(const Operands& in) const {
 void TransposeConv::types(const Operands& in, Results out) const {
   require(in.has(3) || window.padding == Padding::Explicit, "same padding needs the result's shape");
   if (in.has(3)) require_indices(in[3], "the result's shape");
+  require(std::ranges::min(extra) >= 0, "cannot add {} elements", std::ranges::min(extra));
   weighted_types(in, out, activation);
 }
 
@@ -125,7 +142,7 @@ Slides TransposeConv::slides(const Operands& in) const {
     const Slide slide = Slide::over(window, axis, unknown, filter[axis + 1]);
     const bool is_known = image[axis + 1] != unknown && slide.filter != unknown;
     const Index size =
-        (image[axis + 1] - 1) * slide.stride + slide.extent() - slide.before - window.after[axis];
+        (image[axis + 1] - 1) * slide.stride + slide.extent() - slide.before - slide.after + extra[axis];
     require(!is_known || (size > 0 && size <= Shape::max_elements), "the result cannot have size {}", size);
     result[axis + 1] = is_known ? size : unknown;
   }
@@ -142,9 +159,14 @@ Shapes TransposeConv::shapes(const Operands& in) const {
 }
 
 void MatMul::types(const Operands& in, Results out) const {
-  if (in[0].data_type != DataType::Int32) require_float_or_quantized(in[0], "the input");
-  require_like(in[1], "the second input", in[0]);
-  require_like(out[0], "the result", in[0]);
+  if (in[0].is_quantized()) {
+    require_float_or_quantized(in[0], "the input");
+    require_per_tensor(in[1], "the second input");
+  } else {
+    require(size_of(in[0].data_type) >= 4 || is_float(in[0].data_type), "the input cannot be {}", in[0]);
+  }
+  if (!is_byte(in[0].data_type) || !is_byte(in[1].data_type)) require_like(in[1], "the second input", in[0]);
+  if (!in[0].is_quantized() || !gives_sums(out[0])) require_like(out[0], "the result", in[0]);
 }
 
 Shapes MatMul::shapes(const Operands& in) const {
@@ -183,17 +205,36 @@ Shapes FullyConnected::shapes(const Operands& in) const {
 void Pool::types(const Operands& in, Results out) const {
   require_valid(activation);
   require_float_or_quantized(in[0], "the input");
-  require_like(out[0], "the result", in[0]);
+  require(!counts_padding || !in[0].is_quantized(), "only a float average can count the padding");
+  if (kind == Kind::ArgMax) {
+    out[0] = {DataType::Int64};
+  } else {
+    require_like(out[0], "the result", in[0]);
+  }
 }
 
-Slides Pool::slides(const Shape& image) const { return slides_over(window, image, size.data()); }
+Slides Pool::slides(const Shape& image) const {
+  if (!rounds_up || window.padding != Padding::Explicit) return slides_over(window, image, size.data());
+  Window longer = window;
+  for (int axis = 0; axis < Window::max_axes; ++axis) {
+    require(
+        window.after[axis] >= 0 && Index{window.after[axis]} + window.strides[axis] <= Shape::max_elements,
+        "cannot pad by {}", window.after[axis]);
+    longer.after[axis] += std::max(window.strides[axis], 1) - 1;
+  }
+  Slides all = slides_over(longer, image, size.data());
+  for (Slide& slide : all) {
+    slide.after -= slide.stride - 1;
+    if (slide.output > 0 && slide.position(slide.output - 1, 0) >= slide.input) --slide.output;
+  }
+  return all;
+}
 
 Shapes Pool::shapes(const Operands& in) const {
   const Slides all = slides(in[0].shape);
   for (const Slide& slide : all) {
     require(slide.filter > 0, "the window's sizes must be positive, but one is {}", slide.filter);
-    require(slide.dilation == 1, "pooling takes no dilation");
-    require(slide.output <= 0 || (slide.input > 0 && slide.before < slide.filter &&
+    require(slide.output <= 0 || (slide.input > 0 && slide.before < slide.extent() &&
                                   slide.position(slide.output - 1, 0) < slide.input),
             "a window lies wholly in the padding");
   }
@@ -204,7 +245,8 @@ void Resize::types(const Operands& in, Results out) const {
   require_indices(in[1], "the size");
   keep_elements(in, out);
   if (kind == Kind::Nearest) return;
-  require_type(in[0], "the input", {DataType::Float32, DataType::Float16, DataType::Int8, DataType::UInt8});
+  require_type(in[0], "the input",
+               {DataType::Float32, DataType::Float16, DataType::Int8, DataType::UInt8, DataType::Int16});
   require(!(align_corners && half_pixel_centers),
           "aligned corners and half-pixel centers exclude each other");
 }

@@ -15,15 +15,31 @@ Shapes Reshape::shapes(const Operands& in) const {
   Shape shape{std::span<const Index>{in.integers(1)}};
   const auto open_axes = std::count(shape.begin(), shape.end(), unknown);
   require(open_axes <= 1, "only one size may be -1, but the shape is {}", shape);
+  const auto open = static_cast<int>(std::ranges::find(shape, unknown) - shape.begin());
+  for (int axis = 0; zero_copies && axis < shape.rank(); ++axis) {
+    if (shape[axis] != 0) continue;
+    require(axis < in[0].shape.rank(), "shape {} has no axis {} to copy", in[0].shape, axis);
+    shape[axis] = in[0].shape[axis];
+  }
   if (open_axes == 0) {
     require(may_equal(count, shape.count()), "cannot reshape {} to {}", in[0].shape, shape);
     return {shape};
   }
-  const auto open = static_cast<int>(std::ranges::find(shape, unknown) - shape.begin());
-  const Index rest = shape.count(0, open) * shape.count(open + 1, shape.rank());
+  const Index rest = size_product(shape.count(0, open), shape.count(open + 1, shape.rank()));
   require(may_divide(rest, count), "cannot reshape {} to {}", in[0].shape, shape);
   shape[open] = size_quotient(count, rest);
   return {shape};
+}
+
+Shape Reshape::outline(const Operands& in) const {
+  if (in.data(1) == nullptr) return shape_of_rank(in[1].shape.count());
+  std::vector<Index> sizes = in.integers(1);
+  if (zero_copies) std::ranges::replace(sizes, 0, unknown);
+  return Shape{sizes};
+}
+
+Shape ExpandDims::outline(const Operands& in) const {
+  return shape_of_rank(in[0].shape.has_rank() ? size_sum(in[0].shape.rank(), in[1].shape.count()) : unknown);
 }
 
 void ExpandDims::types(const Operands& in, Results out) const {
@@ -31,22 +47,37 @@ void ExpandDims::types(const Operands& in, Results out) const {
 }
 
 Shapes ExpandDims::shapes(const Operands& in) const {
-  std::vector<Index> sizes(in[0].shape.begin(), in[0].shape.end());
-  sizes.insert(sizes.begin() + single_axis(in, 1, in[0].shape.rank() + 1), 1);
-  return {Shape{sizes}};
+  Shape shape = outline(in);
+  for (const Index listed : in.integers(1)) {
+    Index& size = shape[normalize_axis(listed, shape.rank())];
+    require(size == unknown, "axis {} is listed twice", listed);
+    size = 1;
+  }
+  const Index* kept = in[0].shape.begin();
+  for (int axis = 0; axis < shape.rank(); ++axis) shape[axis] = shape[axis] == 1 ? 1 : *kept++;
+  return {shape};
 }
 
-void Squeeze::types(const Operands& in, Results out) const { keep_elements(in, out); }
+void Squeeze::types(const Operands& in, Results out) const {
+  if (in.has(1)) require_indices(in[1], "the axes");
+  keep_elements(in, out);
+}
+
+Shape Squeeze::outline(const Operands& in) const {
+  const Index dropped = in.has(1) ? in[1].shape.count() : unknown;
+  return shape_of_rank(in[0].shape.has_rank() && dropped > 0 ? in[0].shape.rank() - dropped : unknown);
+}
 
 Shapes Squeeze::shapes(const Operands& in) const {
   const Shape& shape = in[0].shape;
-  if (axes.empty() && !shape.is_known()) return {Shape::any()};
   std::bitset<Shape::max_rank> listed;
-  for (const int axis : axes) listed.set(normalize_axis(axis, shape.rank()));
+  for (const Index axis : in.has(1) ? in.integers(1) : std::vector<Index>(axes.begin(), axes.end()))
+    listed.set(normalize_axis(axis, shape.rank()));
+  if (listed.none() && !shape.is_known()) return {Shape::any()};
   Shape result;
   for (int axis = 0; axis < shape.rank(); ++axis) {
     require(!listed[axis] || may_equal(shape[axis], 1), "axis {} of {} is not of size 1", axis, shape);
-    if (axes.empty() ? shape[axis] != 1 : !listed[axis]) result.push_back(shape[axis]);
+    if (listed.none() ? shape[axis] != 1 : !listed[axis]) result.push_back(shape[axis]);
   }
   return {result};
 }
@@ -93,9 +124,10 @@ Shapes Pad::shapes(const Operands& in) const {
   for (std::size_t i = 0; i < amounts.size(); ++i) {
     require(amounts[i] >= 0 && amounts[i] <= Shape::max_elements, "cannot pad by {}", amounts[i]);
     const Index original = in[0].shape[static_cast<int>(i / 2)];
-    require(mode == Mode::Constant || original == unknown || amounts[i] == 0 ||
-                amounts[i] <= original - (mode == Mode::Reflect ? 1 : 0),
-            "cannot mirror {} elements of an axis of size {}", amounts[i], original);
+    require(
+        mode == Mode::Constant || original == unknown || amounts[i] == 0 ||
+            (mode == Mode::Edge ? original > 0 : amounts[i] <= original - (mode == Mode::Reflect ? 1 : 0)),
+        "cannot repeat {} elements of an axis of size {}", amounts[i], original);
     Index& size = shape[static_cast<int>(i / 2)];
     size = size_sum(size, amounts[i]);
   }
@@ -168,10 +200,15 @@ void GatherNd::types(const Operands& in, Results out) const {
 Shapes GatherNd::shapes(const Operands& in) const {
   const Shape& data = in[0].shape;
   const Shape& indices = in[1].shape;
-  require(indices.rank() > 0 && indices.back() <= data.rank(), "indices {} cannot address {}", indices, data);
+  require(batch_axes >= 0 && indices.rank() > batch_axes &&
+              batch_axes <= data.rank() - std::max<Index>(indices.back(), 0),
+          "indices {} cannot address {}", indices, data);
+  for (int axis = 0; axis < batch_axes; ++axis)
+    require(may_equal(data[axis], indices[axis]), "the batches of {} and {} differ", data, indices);
   if (indices.back() == unknown) return {Shape::any()};
   Shape result{std::span{indices.begin(), indices.end() - 1}};
-  for (auto axis = static_cast<int>(indices.back()); axis < data.rank(); ++axis) result.push_back(data[axis]);
+  for (int axis = batch_axes + static_cast<int>(indices.back()); axis < data.rank(); ++axis)
+    result.push_back(data[axis]);
   return {result};
 }
 

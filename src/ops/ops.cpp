@@ -32,6 +32,18 @@ Activation* activation_of(Op& op) {
 
 const Activation* activation_of(const Op& op) { return activation_of(const_cast<Op&>(op)); }
 
+RoundingRule rounding_of(const Op& op) {
+  return std::visit(
+      [](const auto& self) {
+        if constexpr (requires { self.rounding; }) {
+          return self.rounding;
+        } else {
+          return RoundingRule::TiesAway;
+        }
+      },
+      op);
+}
+
 std::size_t result_count(const Op& op) {
   return std::visit(
       [](const auto& self) -> std::size_t {

@@ -142,6 +142,7 @@ void Lstm::types(const Operands& in, Results out) const {
   check_lstm_options(in);
   require(cell_clip >= 0 && projection_clip >= 0, "a clipping limit cannot be negative");
   require_float_or_quantized(in[0], "the input");
+  require(in[0].data_type != DataType::Int16, "the input cannot be int16");
   if (is_float(in[0].data_type)) {
     require_real(in, input_weights, biases, true);
     require_real(in, biases, projection_weights, false);

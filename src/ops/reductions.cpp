@@ -48,14 +48,15 @@ void Reduce::types(const Operands& in, Results out) const {
   require_indices(in[1], "the axes");
   require_like(out[0], "the result", in[0]);
   if (in[0].data_type == DataType::Bool && (kind == Kind::Max || kind == Kind::Min)) return;
-  if (kind == Kind::Product) {
-    require_type(in[0], "the input", {DataType::Float32, DataType::Float16});
-  } else if (in[0].is_quantized()) {
+  if (in[0].is_quantized()) {
     require_float_or_quantized(in[0], "the input");
   } else {
-    require_type(in[0], "an input with no scale",
-                 {DataType::Float32, DataType::Float16, DataType::Int32, DataType::Int64});
+    require_plain_number(in[0], "the input");
   }
+}
+
+Shape Reduce::outline(const Operands& in) const {
+  return shape_of_rank(keep_rank && in[0].shape.has_rank() ? in[0].shape.rank() : unknown);
 }
 
 Shape Reduce::kept_shape(const Operands& in) {
@@ -89,15 +90,41 @@ void Softmax::types(const Operands& in, Results out) const {
   require_like(out[0], "the result", in[0]);
   require(std::isfinite(beta) && beta > 0, "beta must be positive and finite, but is {}", beta);
   if (!in[0].is_quantized()) return;
-  require(!logarithm, "the logarithm takes float only");
-  require_fixed_scale(out[0], 256, 0);
+  if (is_byte(in[0].data_type)) return require_fixed_scale(out[0], logarithm ? 16 : 256, logarithm ? 255 : 0);
+  require(!logarithm, "the logarithm takes float or 8 bits");
+  require_fixed_scale(out[0], 32768, 0);
 }
 
 Shapes Softmax::shapes(const Operands& in) const { return same_rows(in); }
 
+void Accumulate::types(const Operands& in, Results out) const {
+  require_plain_number(in[0], "the input");
+  keep_elements_by_indices(in, out, "the axis");
+}
+
+Shapes Accumulate::shapes(const Operands& in) const {
+  single_axis(in, 1, in[0].shape.rank());
+  return {in[0].shape};
+}
+
+void LayerNorm::types(const Operands& in, Results out) const {
+  for (std::size_t i = 0; i < in.size(); ++i) {
+    if (in.has(i)) require_real(in[i], "every input");
+  }
+  require_like(out[0], "the result", in[0]);
+}
+
+Shapes LayerNorm::shapes(const Operands& in) const {
+  const Shapes shapes = same_rows(in);
+  require_count(in, 1, "the gain", shapes[0].back());
+  require_count(in, 2, "the bias", shapes[0].back());
+  return shapes;
+}
+
 void L2Normalize::types(const Operands& in, Results out) const {
   require_float_or_quantized(in[0], "the input");
   require_like(out[0], "the result", in[0]);
+  require(in[0].data_type != DataType::Int16, "the input cannot be int16");
   if (in[0].is_quantized()) require_fixed_scale(out[0], 128, 128);
 }
 

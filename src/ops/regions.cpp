@@ -95,4 +95,23 @@ Shapes HeatmapPeaks::shapes(const Operands& in) const {
   return {{maps[0], maps[3]}, {maps[0], maps[3], 2}};
 }
 
+void PickBoxes::types(const Operands& in, Results out) const {
+  for (const std::size_t input : {0, 1, 3, 4, 5}) {
+    if (in.has(input)) require_real(in[input], "the boxes, scores and thresholds");
+  }
+  require_indices(in[2], "the limit");
+  out[0] = out[2] = {DataType::Int64};
+  out[1] = {in[1].data_type};
+}
+
+Shapes PickBoxes::shapes(const Operands& in) const {
+  require_rank(in[1], "the scores", 3);
+  const Shape& scores = in[1].shape;
+  require_shape(in, 0, "the boxes", {scores[0], scores[2], 4});
+  for (const std::size_t input : {2, 3, 4, 5}) require_count(in, input, "each limit", 1);
+  const Index most =
+      size_product(scores.count(0, 2), std::min(std::max<Index>(in.integers(2)[0], 0), scores[2]));
+  return {{most, 3}, {most}, {1}};
+}
+
 }  // namespace gannet

@@ -25,6 +25,12 @@ int single_axis(const Operands& in, std::size_t index, int rank) {
   return normalize_axis(axes[0], rank);
 }
 
+Shape shape_of_rank(Index rank) {
+  Shape shape = rank >= 0 ? Shape{} : Shape::any();
+  for (Index axis = 0; axis < rank; ++axis) shape.push_back(unknown);
+  return shape;
+}
+
 Shape broadcast(const Shape& a, const Shape& b) {
   const bool a_is_longer = a.rank() >= b.rank();
   Shape result = a_is_longer ? a : b;
@@ -61,8 +67,23 @@ void require_per_tensor(const TensorType& type, std::string_view role) {
   require(type.quantization.scales.size() == 1, "{} needs one scale and zero point, but is {}", role, type);
 }
 
+void require_count(const Operands& in, std::size_t index, std::string_view role, Index count) {
+  if (!in.has(index)) return;
+  require(may_equal(in[index].shape.count(), count), "{} must have {} elements, but has shape {}", role,
+          count, in[index].shape);
+}
+
+void require_real(const TensorType& type, std::string_view role) {
+  require_type(type, role, {DataType::Float32, DataType::Float16});
+}
+
+void require_plain_number(const TensorType& type, std::string_view role) {
+  require(type.data_type != DataType::Bool && !type.is_quantized(), "{} cannot be {}", role, type);
+}
+
 void require_float_or_quantized(const TensorType& type, std::string_view role) {
-  require_type(type, role, {DataType::Float32, DataType::Float16, DataType::Int8, DataType::UInt8});
+  require_type(type, role,
+               {DataType::Float32, DataType::Float16, DataType::Int8, DataType::UInt8, DataType::Int16});
   if (!is_float(type.data_type)) require_per_tensor(type, role);
 }
 

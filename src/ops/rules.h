@@ -28,6 +28,9 @@ int normalize_axis(Index axis, int rank);
 /// The one element of a known input, as an axis of a tensor with `rank` axes.
 int single_axis(const Operands& in, std::size_t index, int rank);
 
+/// `rank` unknown sizes, or nothing known if that is `unknown`.
+Shape shape_of_rank(Index rank);
+
 Shape broadcast(const Shape& a, const Shape& b);
 
 void require_rank(const TensorType& type, std::string_view role, int rank);
@@ -37,7 +40,14 @@ void require_type(const TensorType& type, std::string_view role, std::initialize
 void require_indices(const TensorType& type, std::string_view role);
 void require_per_tensor(const TensorType& type, std::string_view role);
 
-/// Float, or int8 or uint8 with one scale.
+/// Does nothing if the input is absent.
+void require_count(const Operands& in, std::size_t index, std::string_view role, Index count);
+/// Float32 or float16.
+void require_real(const TensorType& type, std::string_view role);
+/// Anything but bool, with no scale.
+void require_plain_number(const TensorType& type, std::string_view role);
+
+/// Float, or int8, uint8 or int16 with one scale.
 void require_float_or_quantized(const TensorType& type, std::string_view role);
 
 /// The same element type as `model`, and quantized only if `model` is.

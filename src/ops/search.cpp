@@ -1,5 +1,7 @@
 #include "gannet/ops/search.h"
 
+#include <algorithm>
+
 #include "ops/rules.h"
 
 namespace gannet {
@@ -17,6 +19,31 @@ Shapes TopK::shapes(const Operands& in) const {
           "cannot take the largest {} of {}", fmt::join(k, ","), shape);
   shape[shape.rank() - 1] = k[0];
   return {shape, shape};
+}
+
+void Locate::types(const Operands& in, Results out) const {
+  require_type(in[0], "the input", {DataType::Bool});
+  out[0] = {DataType::Int64};
+}
+
+Shapes Locate::shapes(const Operands& in) const {
+  const Index count = in[0].shape.count();
+  return {{count - std::count(in.data(0), in.data(0) + count, std::byte{0}), in[0].shape.rank()}};
+}
+
+Shape Locate::outline(const Operands& in) const {
+  return {unknown, in[0].shape.has_rank() ? in[0].shape.rank() : unknown};
+}
+
+void Unique::types(const Operands& in, Results out) const {
+  require(in[0].data_type != DataType::Bool, "the input cannot be bool");
+  std::ranges::fill(out, TensorType{DataType::Int64});
+}
+
+Shapes Unique::shapes(const Operands& in) const {
+  require(in[0].shape.rank() > 0, "the input cannot be a scalar");
+  const Shape each{in[0].shape[0]};
+  return {each, each, each, {1}};
 }
 
 void Find::types(const Operands& in, Results out) const {

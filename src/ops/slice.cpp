@@ -87,4 +87,37 @@ Slice::Selection Slice::select(const Operands& in) const {
 
 Shapes Slice::shapes(const Operands& in) const { return {select(in).shape}; }
 
+void SliceAxes::types(const Operands& in, Results out) const {
+  require_indices(in[4], "the axes");
+  Slice{}.types(in, out);
+}
+
+Slice::Selection SliceAxes::select(const Operands& in) {
+  Slice::Selection selection{{}, in[0].shape};
+  for (const Index size : in[0].shape) selection.ranges.push_back({0, 1, size});
+  const std::vector<Index> axes = in.integers(4);
+  for (const std::size_t input : {1, 2, 3}) require_count(in, input, "each list", std::ssize(axes));
+  const std::vector<Index> begins = in.integers(1);
+  const std::vector<Index> ends = in.integers(2);
+  const std::vector<Index> steps = in.integers(3);
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    const int axis = normalize_axis(axes[i], in[0].shape.rank());
+    require(steps[i] != 0, "a step cannot be zero");
+    selection.ranges[axis] =
+        range_of({}, 0, begins[i], ends[i], std::clamp(steps[i], -far, far), in[0].shape[axis]);
+    selection.shape[axis] = selection.ranges[axis].count;
+  }
+  return selection;
+}
+
+Shapes SliceAxes::shapes(const Operands& in) const { return {select(in).shape}; }
+
+Shape SliceAxes::outline(const Operands& in) const {
+  Shape shape = in[0].shape;
+  if (!shape.has_rank()) return shape;
+  if (in.data(4) == nullptr) return shape_of_rank(shape.rank());
+  for (const Index axis : in.integers(4)) shape[normalize_axis(axis, shape.rank())] = unknown;
+  return shape;
+}
+
 }  // namespace gannet

@@ -1,28 +1,44 @@
+// Each node that reads transposed values is rebuilt to read their sources, with the transpose after it.
+// Transposes so travel down the graph until they meet their inverses.
 #include <algorithm>
 
+#include "ops/rules.h"
 #include "passes/passes.h"
 #include "passes/rewrite.h"
 
 namespace gannet {
 namespace {
 
-using Order = std::vector<int>;
+using Order = std::vector<Index>;
 
 /// A value seen as a transpose of `source`.
 struct Transposed {
-  Value source;
+  Term source;
   Order order;
 };
 
+Order inverse_of(const Order& order) {
+  Order inverse(order.size());
+  for (Index axis = 0; axis < std::ssize(order); ++axis) inverse[order[axis]] = axis;
+  return inverse;
+}
+
 class Canceller {
  public:
-  Canceller(Graph& graph, Rewriter& rewriter, const Node& node)
-      : graph_(graph), rewriter_(rewriter), node_(node) {}
+  Canceller(const Rewriter& rewriter, const Node& node)
+      : rewriter_(rewriter), graph_(rewriter.graph()), node_(node) {}
 
   std::vector<Value> rewrite() {
-    if (graph_[node_.outputs[0]].type.quantization.is_per_channel()) return {};
+    const auto is_per_channel = [&](Value value) {
+      return value && graph_[value].type.quantization.is_per_channel();
+    };
+    if (is_per_channel(node_.outputs[0])) return {};
     if (const std::optional<Transposed> outer = as_transpose(&node_)) return merge(*outer);
-    return signature_of(node_.op).elementwise ? sink() : std::vector<Value>{};
+    if (std::ranges::any_of(node_.inputs, is_per_channel)) return {};
+    if (signature_of(node_.op).elementwise) return sink_every_input(node_.op);
+    const std::optional<Transposed> first = as_transpose(rewriter_.producer(node_.input(0)));
+    return first ? std::visit([&](const auto& op) { return sink(op, *first); }, node_.op)
+                 : std::vector<Value>{};
   }
 
  private:
@@ -30,58 +46,118 @@ class Canceller {
     if (node == nullptr || !std::holds_alternative<Transpose>(node->op)) return {};
     const Operands in = graph_.operands(*node);
     if (in.data(1) == nullptr || !in[0].shape.has_rank() ||
-        in[0].quantization != graph_[node->outputs[0]].type.quantization) {
+        in[0].quantization != graph_[node->outputs[0]].type.quantization)
       return {};
-    }
-    return Transposed{node->inputs[0], Transpose::order(in)};
+    const std::vector<int> order = Transpose::order(in);
+    return Transposed{rewriter_.term(node->inputs[0]), {order.begin(), order.end()}};
   }
 
-  Value transpose(Value value, const Order& order) {
-    if (std::ranges::is_sorted(order)) return value;
-    return rewriter_.add(node_, Transpose{},
-                         {value, graph_.add_constant(Tensor::of({std::ssize(order)}, order))});
-  }
-
-  std::vector<Value> merge(Transposed outer) {
+  std::vector<Value> merge(Transposed outer) const {
     if (const std::optional<Transposed> inner = as_transpose(rewriter_.producer(outer.source))) {
       outer.source = inner->source;
-      for (int& axis : outer.order) axis = inner->order[axis];
+      for (Index& axis : outer.order) axis = inner->order[axis];
     }
-    return {transpose(outer.source, outer.order)};
+    return {outer.source.transpose(outer.order)};
   }
 
-  /// A constant that gives `constant` when transposed by `order`. Folding computes it later.
-  Value untransposed(const Tensor& constant, const Order& order) {
-    TensorType type = constant.type();
-    std::vector<Index> sizes(order.size() - type.shape.rank(), 1);
-    sizes.insert(sizes.end(), type.shape.begin(), type.shape.end());
-    type.shape = Shape{sizes};
-    Order inverse(order.size());
-    for (int axis = 0; axis < std::ssize(order); ++axis) inverse[order[axis]] = axis;
-    return transpose(graph_.add_constant({type, constant.view().bytes}), inverse);
+  /// Adds `op` on `inputs` in place of the node, and transposes its results.
+  std::vector<Value> rebuild(const Op& op, const std::vector<Value>& inputs, const Order& order) const {
+    Declarations types;
+    for (const Value output : node_.outputs) types.emplace_back(elements_of(graph_[output].type));
+    std::vector<Value> results;
+    for (const Term result : rewriter_.steps(op, inputs, types)) results.push_back(result.transpose(order));
+    return results;
   }
 
-  std::vector<Value> sink() {
+  /// For a node whose inputs are all transposed alike, but for constants and single elements.
+  std::vector<Value> sink_every_input(const Op& op) const {
     std::optional<Order> order;
     std::vector<Value> inputs = node_.inputs;
+    const auto is_free = [&](Value input) {
+      return graph_[input].constant || graph_[input].type.shape.count() == 1;
+    };
     for (Value& input : inputs) {
-      if (graph_[input].type.quantization.is_per_channel()) return {};
-      if (graph_[input].constant) continue;
+      if (is_free(input)) continue;
       const std::optional<Transposed> transposed = as_transpose(rewriter_.producer(input));
       if (!transposed || (order && *order != transposed->order)) return {};
       order = transposed->order;
       input = transposed->source;
     }
-    const TensorType result = graph_[node_.outputs[0]].type;
-    if (!order || result.shape.rank() != std::ssize(*order)) return {};
+    if (!order || graph_[node_.outputs[0]].type.shape.rank() != std::ssize(*order)) return {};
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-      if (const auto constant = graph_[node_.inputs[i]].constant) inputs[i] = untransposed(*constant, *order);
+      const Term given = rewriter_.term(node_.inputs[i]);
+      if (!is_free(given) || given.type().shape.count() == 1) continue;
+      inputs[i] = given.expand(axes_from(0, std::ssize(*order) - given.rank())).transpose(inverse_of(*order));
     }
-    return {transpose(rewriter_.add(node_, node_.op, inputs, elements_of(result)), *order)};
+    return rebuild(op, inputs, *order);
   }
 
-  Graph& graph_;
-  Rewriter& rewriter_;
+  static int source_axis(const Transposed& first, Index axis) {
+    return static_cast<int>(first.order[normalize_axis(axis, static_cast<int>(first.order.size()))]);
+  }
+
+  /// For a node whose input `position` lists axes of the first.
+  std::vector<Value> sink_with_axes(const Transposed& first, std::size_t position,
+                                    const std::optional<Order>& after = {}) const {
+    const Operands in = graph_.operands(node_);
+    if (in.data(position) == nullptr) return {};
+    Order axes = in.integers(position);
+    for (Index& axis : axes) axis = source_axis(first, axis);
+    std::vector<Value> inputs = node_.inputs;
+    inputs[0] = first.source;
+    inputs[position] = rewriter_.list(axes);
+    return rebuild(node_.op, inputs, after.value_or(first.order));
+  }
+
+  std::vector<Value> sink(const Concat& op, const Transposed& first) const {
+    return sink_every_input(Concat{source_axis(first, op.axis)});
+  }
+
+  std::vector<Value> sink(const Select& op, const Transposed& /*first*/) const {
+    return sink_every_input(op);
+  }
+
+  std::vector<Value> sink(const Split& /*op*/, const Transposed& first) const {
+    return sink_with_axes(first, 1);
+  }
+
+  std::vector<Value> sink(const SliceAxes& /*op*/, const Transposed& first) const {
+    return sink_with_axes(first, 4);
+  }
+
+  std::vector<Value> sink(const Reduce& op, const Transposed& first) const {
+    const Operands in = graph_.operands(node_);
+    if (op.keep_rank || in.data(1) == nullptr) return sink_with_axes(first, 1);
+    Order left = first.order;
+    for (const Index axis : in.integers(1)) std::erase(left, source_axis(first, axis));
+    Order after;
+    for (const Index axis : left)
+      after.push_back(std::ranges::count_if(left, [&](Index other) { return other < axis; }));
+    return sink_with_axes(first, 1, after);
+  }
+
+  std::vector<Value> sink(const Pad& op, const Transposed& first) const {
+    const Term amounts =
+        rewriter_.term(node_.inputs[1]).reshape({-1, 2}).gather(rewriter_.list(inverse_of(first.order)));
+    return rebuild(op, {first.source, amounts, node_.input(2)}, first.order);
+  }
+
+  std::vector<Value> sink(Interpolate op, const Transposed& first) const {
+    op.axis = source_axis(first, op.axis);
+    return rebuild(op, {first.source, node_.input(1), node_.input(2), node_.input(3)}, first.order);
+  }
+
+  std::vector<Value> sink(const ShapeOf& op, const Transposed& first) const {
+    return {first.source.then(op).gather(rewriter_.list(first.order))};
+  }
+
+  template <class Other>
+  std::vector<Value> sink(const Other& /*op*/, const Transposed& /*first*/) const {
+    return {};
+  }
+
+  const Rewriter& rewriter_;
+  const Graph& graph_;
   const Node& node_;
 };
 
@@ -89,7 +165,7 @@ class Canceller {
 
 void cancel_transposes(Graph& graph) {
   Rewriter::apply(graph,
-                  [&](Rewriter& rewriter, Node& node) { return Canceller{graph, rewriter, node}.rewrite(); });
+                  [](const Rewriter& rewriter, Node& node) { return Canceller{rewriter, node}.rewrite(); });
 }
 
 }  // namespace gannet

@@ -4,10 +4,8 @@
 namespace gannet {
 
 void fold_constants(Graph& graph, const Evaluator& evaluate) {
-  Rewriter::apply(graph, [&](Rewriter& /*rewriter*/, Node& node) -> std::vector<Value> {
-    if (std::holds_alternative<If>(node.op) || std::holds_alternative<While>(node.op) ||
-        std::holds_alternative<Multinomial>(node.op))
-      return {};
+  Rewriter::apply(graph, [&](const Rewriter& /*rewriter*/, Node& node) -> std::vector<Value> {
+    if (!is_foldable(node.op)) return {};
     // A cast that only declared a shape has done its work once inference agrees.
     if (std::holds_alternative<Cast>(node.op) && graph[node.inputs[0]].type == graph[node.outputs[0]].type)
       return node.inputs;

@@ -7,7 +7,7 @@
 namespace gannet {
 
 void fuse_padding(Graph& graph) {
-  Rewriter::apply(graph, [&](Rewriter& rewriter, Node& node) -> std::vector<Value> {
+  Rewriter::apply(graph, [&](const Rewriter& rewriter, Node& node) -> std::vector<Value> {
     auto* conv = std::get_if<Conv>(&node.op);
     const Node* pad = rewriter.producer_of_kind<Pad>(node.input(0));
     if (conv == nullptr || pad == nullptr || conv->window.padding != Padding::Explicit) return {};

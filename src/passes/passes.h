@@ -1,17 +1,9 @@
 // Rewrites that hold for every backend. None changes an integer result.
 #pragma once
 
-#include <functional>
-#include <optional>
-#include <vector>
-
-#include "gannet/graph.h"
+#include "graph/evaluator.h"
 
 namespace gannet {
-
-/// Runs one operator on known inputs. The result types give element types and quantization only.
-using Evaluator = std::function<std::vector<Tensor>(
-    const Op& op, const std::vector<std::optional<Tensor>>& inputs, const std::vector<TensorType>& results)>;
 
 /// Puts casts around float16 arithmetic, so that backends see only float32.
 void widen_float16(Graph& graph);
@@ -24,7 +16,8 @@ void fold_constants(Graph& graph, const Evaluator& evaluate);
 /// Turns each chain of elementwise nodes from one 8-bit value to another into a table.
 void tabulate(Graph& graph, const Evaluator& evaluate);
 
-/// Moves transposes past elementwise nodes, merges neighbours, and drops those that change nothing.
+/// Moves transposes past the nodes that do not depend on the order of axes, merges neighbours, and drops
+/// those that change nothing.
 void cancel_transposes(Graph& graph);
 
 void fuse_activations(Graph& graph);

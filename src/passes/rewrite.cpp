@@ -17,8 +17,19 @@ void Rewriter::apply(Graph& graph, const Rule& rule) {
     try {
       for (Value& input : node.inputs) update(input);
       refine_shapes(graph, node);
+      rewriter.current_ = &node;
+      const auto first_new = std::ssize(graph.values);
       const std::vector<Value> results = rule(rewriter, node);
-      for (std::size_t i = 0; i < results.size(); ++i) replacements[node.outputs[i].id] = results[i];
+      rewriter.originals_.resize(graph.values.size());
+      for (std::size_t i = 0; i < results.size(); ++i) {
+        const Value original = node.outputs[i];
+        replacements[original.id] = results[i];
+        // An older value has just gained the original's readers, so it may have any number.
+        rewriter.originals_[results[i].id] =
+            results[i].id >= first_new ? original : Value{std::numeric_limits<int>::max()};
+        Shape& shape = graph[results[i]].type.shape;
+        if (results[i].id >= first_new) shape = merge_shapes(graph[original].type.shape, shape);
+      }
       if (!results.empty()) continue;
     } catch (const Error& cause) {
       throw cause.within(to_string(node));
@@ -29,16 +40,16 @@ void Rewriter::apply(Graph& graph, const Rule& rule) {
   for (Port& output : graph.outputs) update(output.value);
 }
 
-std::vector<Value> Rewriter::add_node(const Node& origin, Op op, std::vector<Value> inputs,
-                                      const Declarations& results) {
+std::vector<Value> Rewriter::add_node(Op op, std::vector<Value> inputs, const Declarations& results) const {
   std::vector<Value> outputs =
-      append_node(graph_, {std::move(op), std::move(inputs), {}, origin.name, origin.number}, results);
+      append_node(graph_, {std::move(op), std::move(inputs), {}, current_->name, current_->number}, results);
   note_last_node();
   return outputs;
 }
 
-Value Rewriter::add(const Node& origin, Op op, std::vector<Value> inputs, std::optional<TensorType> result) {
-  return add_node(origin, std::move(op), std::move(inputs), {std::move(result)})[0];
+bool Rewriter::has_one_reader(Value value) const {
+  return uses_.has_one_reader(
+      value && value.id < std::ssize(originals_) && originals_[value.id] ? originals_[value.id] : value);
 }
 
 const Node* Rewriter::producer(Value value) const {
@@ -46,7 +57,7 @@ const Node* Rewriter::producer(Value value) const {
   return written ? &graph_.nodes[producers_[value.id]] : nullptr;
 }
 
-void Rewriter::note_last_node() {
+void Rewriter::note_last_node() const {
   producers_.resize(graph_.values.size(), -1);
   for (const Value output : graph_.nodes.back().outputs) {
     producers_[output.id] = static_cast<int>(graph_.nodes.size()) - 1;

@@ -3,24 +3,24 @@
 #include <functional>
 #include <vector>
 
-#include "gannet/graph.h"
-#include "graph/append.h"
+#include "graph/composer.h"
+#include "graph/uses.h"
 
 namespace gannet {
 
-/// Rebuilds a graph's nodes in order, letting a pass swap any of them for others.
-class Rewriter {
+/// Rebuilds a graph's nodes in order, letting a pass swap any of them for others. The nodes that it adds
+/// have the name and number of the one that they replace.
+class Rewriter final : public Composer {
  public:
   /// Gets a node whose inputs are already rewritten. Returns the values that stand for its results, or
   /// nothing to keep the node, with any changes made to it.
-  using Rule = std::function<std::vector<Value>(Rewriter&, Node&)>;
+  using Rule = std::function<std::vector<Value>(const Rewriter&, Node&)>;
 
   static void apply(Graph& graph, const Rule& rule);
 
-  /// Adds a node with one result, under the name and number of `origin`.
-  Value add(const Node& origin, Op op, std::vector<Value> inputs, std::optional<TensorType> result = {});
+  const Graph& graph() const override { return graph_; }
 
-  /// The rewritten node that writes `value`, or null. The next `add` invalidates it.
+  /// The rewritten node that writes `value`, or null. Adding a node invalidates it.
   const Node* producer(Value value) const;
 
   /// The producer, if its operator is a `T`.
@@ -30,21 +30,23 @@ class Rewriter {
     return node != nullptr && std::holds_alternative<T>(node->op) ? node : nullptr;
   }
 
-  std::vector<Value> add_node(const Node& origin, Op op, std::vector<Value> inputs,
-                              const Declarations& results);
+  /// Whether only one input of one node read the value, or the one that it replaces, when the pass began.
+  bool has_one_reader(Value value) const;
 
  private:
-  explicit Rewriter(Graph& graph) : graph_(graph) {}
+  explicit Rewriter(Graph& graph) : graph_(graph), uses_(graph) {}
 
-  void note_last_node();
+  Value add_constant(const Tensor& tensor) const override { return graph_.add_constant(tensor); }
+
+  std::vector<Value> add_node(Op op, std::vector<Value> inputs, const Declarations& results) const override;
+  void note_last_node() const;
 
   Graph& graph_;
-  std::vector<int> producers_;
+  Uses uses_;
+  const Node* current_ = nullptr;
+  // By value.
+  mutable std::vector<int> producers_;
+  std::vector<Value> originals_;
 };
-
-/// The element type and quantization of `type`, with the shape left to inference.
-inline TensorType elements_of(const TensorType& type) {
-  return {type.data_type, Shape::any(), type.quantization};
-}
 
 }  // namespace gannet

@@ -29,15 +29,14 @@ class Tabulator {
  public:
   Tabulator(Graph& graph, const Evaluator& evaluate) : graph_(graph), evaluate_(evaluate) {}
 
-  std::vector<Value> operator()(Rewriter& rewriter, const Node& node) {
+  std::vector<Value> operator()(const Rewriter& rewriter, const Node& node) {
     const std::optional<Function> function = function_of(node);
     if (!function) return {};
     if (!is_byte(function->table.type().data_type)) {
       functions_.emplace(node.outputs[0].id, *function);
       return {};
     }
-    const Value result =
-        rewriter.add(node, Lookup{}, {function->source, graph_.add_constant(function->table)});
+    const Value result = rewriter.step(Lookup{}, {function->source, rewriter.constant(function->table)});
     functions_.emplace(result.id, *function);
     return {result};
   }

@@ -43,7 +43,6 @@ Control::Control(const Node& node, Build& build) try : node(node) {
   }
   first = compile(*loop.condition, build);
   second = compile(std::move(body), build);
-
 } catch (const Error& cause) {
   throw cause.within(to_string(node));
 }

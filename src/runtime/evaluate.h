@@ -1,10 +1,10 @@
 #pragma once
 
-#include "passes/passes.h"
+#include "graph/evaluator.h"
 
 namespace gannet {
 
-/// The `Evaluator` that passes use: it runs the operator on CpuRef.
+/// The `Evaluator` that passes and readers use: it runs the operator on CpuRef.
 std::vector<Tensor> evaluate(const Op& op, const std::vector<std::optional<Tensor>>& inputs,
                              const std::vector<TensorType>& results);
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/require.h"
+#include "core/type_switch.h"
 #include "passes/passes.h"
 #include "runtime/control.h"
 #include "runtime/evaluate.h"
@@ -71,33 +71,89 @@ void add_once(std::vector<Value>& values, Value value) {
   if (std::ranges::find(values, value) == values.end()) values.push_back(value);
 }
 
-void divide_into_stages(Executable& executable) {
-  const Graph& graph = executable.graph;
-  std::vector<Stage>& stages = executable.stages;
-  executable.is_external.resize(graph.values.size());
-  for (const Port& output : graph.outputs) executable.is_external[output.value.id] = true;
-  // Stages count from 1 here, so that 0 stands for the caller.
-  std::vector<std::size_t> written_in(graph.values.size());
-  const auto is_of_this_stage = [&](Value value) { return written_in[value.id] == stages.size(); };
+/// Cuts the steps into stages. Stages count from 1 here, so that 0 stands for the caller.
+class Stager {
+ public:
+  explicit Stager(Executable& executable)
+      : executable_(executable),
+        graph_(executable.graph),
+        stages_(executable.stages),
+        origins_(graph_.values.size()) {}
 
-  for (std::size_t index = 0; index < executable.steps.size(); ++index) {
-    const Kernel& kernel = executable.steps[index].kernel;
-    const std::vector<Value> deciders = shape_inputs(graph, kernel);
-    const bool borders_control =
-        index == 0 || executable.steps[index].control || executable.steps[index - 1].control;
-    if (borders_control || std::ranges::any_of(deciders, is_of_this_stage))
-      stages.push_back({index, index, {}, {}});
-    Stage& stage = stages.back();
-    stage.last = index + 1;
-    for (const Value decider : deciders) add_once(stage.shape_arguments, decider);
-    for (const Value input : kernel.inputs) {
-      if (!input || graph[input].constant || is_of_this_stage(input)) continue;
-      add_once(stage.arguments, input);
-      executable.is_external[input.id] = true;
-    }
-    for (const Value output : kernel.outputs) written_in[output.id] = stages.size();
+  void divide() {
+    executable_.is_external.resize(graph_.values.size());
+    for (const Port& output : graph_.outputs) executable_.is_external[output.value.id] = true;
+    for (std::size_t index = 0; index < executable_.steps.size(); ++index) add_step(index);
   }
-}
+
+ private:
+  struct Origin {
+    std::size_t stage = 0;
+    std::size_t step = 0;
+    /// Its elements follow from what is known when its stage is planned.
+    bool is_early = false;
+  };
+
+  /// Elements of arguments that are short lists of integers may decide a plan. Others would change too often.
+  bool can_be_early(Value value) const {
+    if (!value || graph_[value].constant) return true;
+    if (origins_[value.id].stage == stages_.size()) return origins_[value.id].is_early;
+    const TensorType& type = graph_[value].type;
+    return is_integer(type.data_type) && !type.is_quantized() && type.shape.is_known() &&
+           type.shape.count() <= Shape::max_rank;
+  }
+
+  bool reads_only_shape(const Kernel& kernel) const {
+    return std::holds_alternative<ShapeOf>(graph_.nodes[kernel.nodes[0]].op);
+  }
+
+  void need_elements(std::vector<Value> values) {
+    while (!values.empty()) {
+      const Value value = values.back();
+      values.pop_back();
+      if (!value || graph_[value].constant) continue;
+      if (origins_[value.id].stage != stages_.size()) {
+        add_once(stages_.back().shape_arguments, value);
+        continue;
+      }
+      Step& step = executable_.steps[origins_[value.id].step];
+      if (!std::exchange(step.runs_early, true) && !reads_only_shape(step.kernel))
+        values.insert(values.end(), step.kernel.inputs.begin(), step.kernel.inputs.end());
+    }
+  }
+
+  void add_step(std::size_t index) {
+    const std::vector<Step>& steps = executable_.steps;
+    const Kernel& kernel = steps[index].kernel;
+    const std::vector<Value> deciders = shape_inputs(graph_, kernel);
+    const auto is_late = [&](Value value) {
+      return origins_[value.id].stage == stages_.size() && !origins_[value.id].is_early;
+    };
+    if (index == 0 || steps[index].control || steps[index - 1].control ||
+        std::ranges::any_of(deciders, is_late))
+      stages_.push_back({index, index, {}, {}});
+    stages_.back().last = index + 1;
+    need_elements(deciders);
+    for (const Value input : kernel.inputs) {
+      if (!input || graph_[input].constant || origins_[input.id].stage == stages_.size()) continue;
+      if (std::exchange(last_read_in_[input.id], stages_.size()) != stages_.size())
+        stages_.back().arguments.push_back(input);
+      executable_.is_external[input.id] = true;
+    }
+    const bool is_early = is_foldable(graph_.nodes[kernel.nodes[0]].op) &&
+                          (reads_only_shape(kernel) || std::ranges::all_of(kernel.inputs, [&](Value input) {
+                             return can_be_early(input);
+                           }));
+    for (const Value output : kernel.outputs) origins_[output.id] = {stages_.size(), index, is_early};
+  }
+
+  Executable& executable_;
+  const Graph& graph_;
+  std::vector<Stage>& stages_;
+  // By value.
+  std::vector<Origin> origins_;
+  std::vector<std::size_t> last_read_in_ = std::vector<std::size_t>(origins_.size());
+};
 
 }  // namespace
 
@@ -114,7 +170,7 @@ Executable::Executable(Graph source, Build& build) : graph(std::move(source)) {
   if (options.optimize) optimize(graph, evaluate);
   separate_outputs(graph);
   compile_partitions(*this, build);
-  divide_into_stages(*this);
+  Stager{*this}.divide();
 }
 
 }  // namespace gannet

@@ -25,10 +25,12 @@ struct Step {
   std::string backend;
   /// Set for an If or While node, which is a stage of its own and has no task.
   std::shared_ptr<const Control> control{};
+  /// It only computes shapes from shapes, so it runs when its stage is planned.
+  bool runs_early = false;
 };
 
 /// Steps that are planned together: all their shapes follow from what is known before the first one runs.
-/// Most graphs are one stage. A size that is computed from data starts another.
+/// Most graphs are one stage. A size that is computed from data, and not from shapes, starts another.
 struct Stage {
   std::size_t first = 0;
   std::size_t last = 0;

@@ -76,6 +76,25 @@ class Plan::Builder final : public PlanContext {
     }
   }
 
+  bool is_early(Value value) const {
+    return !executable_.is_external[value.id] && elements_.contains(value.id);
+  }
+
+  void run_early(const Kernel& kernel, const Task& task) {
+    std::vector<const std::byte*> inputs;
+    for (const Value input : kernel.inputs) inputs.push_back(input ? data(input) : nullptr);
+    std::vector<std::byte*> outputs;
+    for (const Value output : kernel.outputs)
+      elements_[output.id] =
+          outputs.emplace_back(room_in(plan_.early_results_.emplace_back(), type(output).bytes()));
+    if (!task.run) return;
+    Buffer scratch;
+    ThreadPool one_thread{1};
+    within_node(graph_.nodes[kernel.nodes[0]], [&] {
+      task.run({inputs, outputs, room_in(scratch, task.scratch_bytes), one_thread, RunLimits{}});
+    });
+  }
+
   std::size_t add_block(std::size_t bytes, std::size_t step) {
     blocks_.push_back({bytes, step, step});
     return blocks_.size() - 1;
@@ -85,7 +104,14 @@ class Plan::Builder final : public PlanContext {
   void add_step(std::size_t step) {
     const Kernel& kernel = executable_.steps[step].kernel;
     Task task = plan_task(kernel);
-    if (task.is_view && block_of_.contains(kernel.inputs[0].id) &&
+    if (executable_.steps[step].runs_early) {
+      run_early(kernel, task);
+      // A later stage, or the caller, gets its own copy.
+      if (std::ranges::none_of(kernel.outputs,
+                               [&](Value output) { return executable_.is_external[output.id]; }))
+        return;
+    }
+    if (task.is_view && !is_early(kernel.inputs[0]) && block_of_.contains(kernel.inputs[0].id) &&
         !executable_.is_external[kernel.outputs[0].id]) {
       block_of_[kernel.outputs[0].id] = block_of_.at(kernel.inputs[0].id);
       return;
@@ -109,8 +135,8 @@ class Plan::Builder final : public PlanContext {
     const std::size_t pointer = plan_.pointers_.size();
     plan_.pointers_.push_back(nullptr);
     if (!value) return;
-    if (const auto& constant = graph_[value].constant) {
-      plan_.pointers_.back() = const_cast<std::byte*>(constant->data());  // Kernels see inputs as const.
+    if (graph_[value].constant || is_early(value)) {
+      plan_.pointers_.back() = const_cast<std::byte*>(data(value));  // Kernels see inputs as const.
     } else if (executable_.is_external[value.id]) {
       plan_.external_bindings_.push_back({pointer, static_cast<std::size_t>(value.id)});
     } else {

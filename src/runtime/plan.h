@@ -19,10 +19,8 @@ struct Slot {
 template <class Work>
 void within_node(const Node& node, const Work& work) try {
   work();
-
 } catch (const Interrupted&) {
   throw;
-
 } catch (const Error& cause) {
   throw cause.within(to_string(node));
 }
@@ -76,6 +74,8 @@ class Plan {
   const Stage& stage_;
   std::vector<Shape> argument_shapes_;
   std::vector<std::vector<std::byte>> shape_argument_bytes_;
+  /// What the steps that ran early wrote.
+  std::vector<Buffer> early_results_;
   std::vector<Result> results_;
   std::vector<PlannedStep> steps_;
   std::vector<std::byte*> pointers_;

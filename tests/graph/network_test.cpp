@@ -16,7 +16,7 @@ TEST(Network, InfersWhatItCanOfOpenShapes) {
   EXPECT_EQ(to_string(network.type(network.add(Binary{}, {conv, zeros(network, {5, 1})})).shape),
             "[?,3,5,6]");
   const Value sizes = network.input("sizes", {DataType::Int32, {2}});
-  EXPECT_EQ(to_string(network.type(network.add(Reshape{}, {conv, sizes})).shape), "[...]");
+  EXPECT_EQ(to_string(network.type(network.add(Reshape{}, {conv, sizes})).shape), "[?,?]");
 }
 
 TEST(Network, ChecksAndMergesADeclaredShape) {

@@ -17,6 +17,7 @@ ALLOWED = {
     "backends/reference": GRAPH | {"backends/common"},
     "backends/cpu": GRAPH | {"backends/common"},
     "formats": GRAPH,
+    "adapters/delegate": GRAPH | {"formats", "passes", "runtime"},
     "adapters/nnapi": GRAPH,
     "cli": {"core"},
 }

@@ -23,7 +23,6 @@ void* operator new(std::size_t size) { return allocate(size, alignof(std::max_al
 
 void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept try {
   return operator new(size);
-
 } catch (const std::bad_alloc&) {
   return nullptr;
 }

@@ -19,8 +19,10 @@ FLOAT_TOLERANCE = 1e-4
 
 
 class Oracle:
-    def __init__(self, model, kernels=REFERENCE):
-        self.interpreter = tf.lite.Interpreter(model_content=model, experimental_op_resolver_type=kernels)
+    def __init__(self, model, kernels=REFERENCE, delegates=()):
+        self.interpreter = tf.lite.Interpreter(
+            model_content=model, experimental_op_resolver_type=kernels, experimental_delegates=delegates
+        )
         self.shapes = None
 
     def run(self, *inputs):
@@ -35,6 +37,15 @@ class Oracle:
             interpreter.set_tensor(index, array)
         interpreter.invoke()
         return [interpreter.get_tensor(detail["index"]) for detail in interpreter.get_output_details()]
+
+
+def delegated(model, kernels):
+    return Oracle(model, kernels, [tf.lite.experimental.load_delegate(gannet.delegate_path())])
+
+
+def cases(table):
+    """{"A B": "x y"} lists the pairs (A, x), (A, y), (B, x) and (B, y)."""
+    return [(op, kind) for ops, kinds in table.items() for op in ops.split() for kind in kinds.split()]
 
 
 def every_runner(model):
@@ -66,6 +77,7 @@ def assert_matches_oracle(model, *inputs, kernels=REFERENCE, tolerance=FLOAT_TOL
     expected = Oracle(model, kernels).run(*inputs)
     for label, runner in every_runner(model):
         assert_same(runner.run(*inputs), expected, label, tolerance)
+    assert_same(delegated(model, kernels).run(*inputs), expected, "delegate", tolerance)
     return expected
 
 
@@ -80,6 +92,9 @@ def assert_stream_matches_oracle(model, calls, kernels=REFERENCE, tolerance=FLOA
         for inputs, outputs in zip(calls, expected, strict=True):
             assert_same(runner.run(*inputs), outputs, label, tolerance)
         assert_same(runner.save()[: len(variables)], final_state, f"{label}, state", tolerance)
+    host = delegated(content, kernels)
+    for inputs, outputs in zip(calls, expected, strict=True):
+        assert_same(host.run(*inputs), outputs, "delegate", tolerance)
     return expected
 
 

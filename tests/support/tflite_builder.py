@@ -55,6 +55,12 @@ class Subgraph:
         self.model.buffers.append(buffer)
         return index
 
+    def int4_constant(self, array, quantization):
+        nibbles = np.append(array.ravel(), [0] * (array.size % 2)).astype(np.uint8) & 15
+        index = self.constant(nibbles[::2] | nibbles[1::2] << 4, quantization)
+        self.graph.tensors[index].type, self.graph.tensors[index].shape = schema.TensorType.INT4, array.shape
+        return index
+
     def variable(self, dtype, shape, quantization=None):
         index = self.tensor(dtype, shape, quantization)
         self.graph.tensors[index].isVariable = True

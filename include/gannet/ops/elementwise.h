@@ -21,7 +21,30 @@ struct Unary {
     Tanh,
     Elu,
     Floor,
-    Sin
+    Sin,
+    Acos,
+    Acosh,
+    Asin,
+    Asinh,
+    Atan,
+    Atanh,
+    Ceil,
+    Cos,
+    Cosh,
+    Erf,
+    ExpLessOne,
+    Gelu,
+    /// The approximation of `Gelu` by a hyperbolic tangent.
+    GeluTanh,
+    LogOfOnePlus,
+    /// Ties go to the even number.
+    Round,
+    Sign,
+    Sinh,
+    Softplus,
+    /// x * logistic(x).
+    Swish,
+    Tan,
   };
   Kind kind = Kind::Abs;
   /// The factor of `LeakyRelu` and `Elu` below zero.
@@ -47,8 +70,29 @@ struct Binary {
   static constexpr std::string_view name = "Binary";
   static constexpr Signature signature{.required_inputs = 2, .elementwise = true};
 
-  /// `Prelu` takes the slopes as its second input. Integer `Div` truncates. `And` and `Or` take bools.
-  enum class Kind : std::uint8_t { Add, Sub, Mul, Div, FloorDiv, Max, Min, Prelu, And, Or, Pow };
+  /// `Prelu` takes the slopes as its second input. Integer `Div` truncates. `Remainder` has the sign of the
+  /// first input, and `FloorMod` that of the second. `And`, `Or` and `Xor` take bools, or the bits of
+  /// integers.
+  enum class Kind : std::uint8_t {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    FloorDiv,
+    Max,
+    Min,
+    Prelu,
+    And,
+    Or,
+    Pow,
+    Atan2,
+    FloorMod,
+    Remainder,
+    ShiftLeft,
+    ShiftRight,
+    SquaredDifference,
+    Xor
+  };
   Kind kind = Kind::Add;
   Activation activation{};
 
@@ -74,6 +118,8 @@ struct Convert {
   static constexpr std::string_view name = "Convert";
   static constexpr Signature signature{.elementwise = true};
 
+  RoundingRule rounding = RoundingRule::TiesAway;
+
   void types(const Operands& in, Results out) const;
   Shapes shapes(const Operands& in) const;
 };
@@ -82,6 +128,17 @@ struct Convert {
 struct Cast {
   static constexpr std::string_view name = "Cast";
   static constexpr Signature signature{.elementwise = true, .takes_float16 = true};
+
+  DataType to = DataType::Float32;
+
+  void types(const Operands& in, Results out) const;
+  Shapes shapes(const Operands& in) const;
+};
+
+/// The same bytes as another type. A narrower one adds a last axis, and a wider one takes it away.
+struct Reinterpret {
+  static constexpr std::string_view name = "Reinterpret";
+  static constexpr Signature signature{.takes_float16 = true};
 
   DataType to = DataType::Float32;
 

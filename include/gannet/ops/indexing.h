@@ -12,6 +12,8 @@ struct Gather {
 
   int axis = 0;
   int batch_axes = 0;
+  /// A negative index counts from the end, and is not an error.
+  bool takes_negatives = false;
 
   void types(const Operands& in, Results out) const;
   Shapes shapes(const Operands& in) const;
@@ -54,6 +56,7 @@ struct Broadcast {
 
   void types(const Operands& in, Results out) const;
   Shapes shapes(const Operands& in) const;
+  Shape outline(const Operands& in) const;
 };
 
 /// Inputs: the data, and how often to repeat it along each axis.
@@ -81,6 +84,33 @@ struct ShapeOf {
   static constexpr Signature signature{.takes_float16 = true};
 
   DataType index_type = DataType::Int32;
+
+  void types(const Operands& in, Results out) const;
+  Shapes shapes(const Operands& in) const;
+  Shape outline(const Operands& in) const;
+};
+
+/// Inputs: the first element, the limit, which is left out, and the step.
+struct Range {
+  static constexpr std::string_view name = "Range";
+  static constexpr Signature signature{.required_inputs = 3, .shape_inputs = 0b111};
+
+  void types(const Operands& in, Results out) const;
+  Shapes shapes(const Operands& in) const;
+  Shape outline(const Operands& in) const;
+};
+
+/// Inputs: the data; indices [..., n] into its first n axes; and the slices to put there, in order.
+struct Scatter {
+  static constexpr std::string_view name = "Scatter";
+  static constexpr Signature signature{.required_inputs = 3};
+
+  /// How a slice combines with what is there.
+  enum class Kind : std::uint8_t { Replace, Add, Mul, Max, Min };
+  /// What a negative index does.
+  enum class Negative : std::uint8_t { Fails, CountsFromEnd, IsSkipped };
+  Kind kind = Kind::Replace;
+  Negative negative = Negative::Fails;
 
   void types(const Operands& in, Results out) const;
   Shapes shapes(const Operands& in) const;

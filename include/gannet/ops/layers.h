@@ -10,8 +10,9 @@ namespace gannet {
 /// With `ChannelsFirst`: image [N, C, spatial...], filter [O, C / groups, spatial...].
 /// The number of groups follows from the shapes; a depthwise filter has one channel per group.
 ///
-/// Types: all float; or 8-bit image, filter and result with an int32 bias; or float with an int8 filter
-/// ("hybrid"), which quantizes each image of the batch to int8 as it runs.
+/// Types: all float; or 8-bit image, filter and result with an int32 bias; or an int16 image and result
+/// with an int8 filter and an int32 or int64 bias; or float with an int8 filter ("hybrid"), which quantizes
+/// each image of the batch to int8 as it runs. With integers, a plain int32 result gets the sums as they are.
 struct Conv {
   static constexpr std::string_view name = "Conv";
   static constexpr Signature signature{.required_inputs = 2, .optional_inputs = 1};
@@ -21,6 +22,7 @@ struct Conv {
   Layout layout = Layout::ChannelsLast;
   /// Hybrid only: quantize the image with a zero point, and not symmetrically.
   bool asymmetric_inputs = false;
+  RoundingRule rounding = RoundingRule::TiesAway;
 
   void types(const Operands& in, Results out) const;
   Shapes shapes(const Operands& in) const;
@@ -37,6 +39,9 @@ struct TransposeConv {
 
   Window window{};
   Activation activation{};
+  /// Elements added to the end of each axis, if the result's shape is not given.
+  Window::PerAxis extra{};
+  RoundingRule rounding = RoundingRule::TiesAway;
 
   void types(const Operands& in, Results out) const;
   Shapes shapes(const Operands& in) const;
@@ -44,13 +49,14 @@ struct TransposeConv {
   Slides slides(const Operands& in) const;
 };
 
-/// The product of matrices [..., M, K] and [..., K, N], whose leading axes broadcast. In float, int32 or 8
-/// bits.
+/// The product of matrices [..., M, K] and [..., K, N], whose leading axes broadcast. Both have one
+/// type, except that int8 and uint8 mix. A plain int32 result gets the sums of quantized inputs as they are.
 struct MatMul {
   static constexpr std::string_view name = "MatMul";
   static constexpr Signature signature{.required_inputs = 2};
 
   bool transpose_a = false, transpose_b = false;
+  RoundingRule rounding = RoundingRule::TiesAway;
 
   void types(const Operands& in, Results out) const;
   Shapes shapes(const Operands& in) const;
@@ -66,6 +72,7 @@ struct FullyConnected {
   bool keep_rank = false;
   /// Hybrid only: quantize each row with a zero point, and not symmetrically.
   bool asymmetric_inputs = false;
+  RoundingRule rounding = RoundingRule::TiesAway;
 
   void types(const Operands& in, Results out) const;
   Shapes shapes(const Operands& in) const;
@@ -77,12 +84,17 @@ struct Pool {
   static constexpr std::string_view name = "Pool";
   static constexpr Signature signature{};
 
-  enum class Kind : std::uint8_t { Max, Average };
+  /// `ArgMax` gives the number of the largest pixel in its image, as int64.
+  enum class Kind : std::uint8_t { Max, Average, ArgMax };
   Kind kind = Kind::Max;
   Window::PerAxis size{1, 1, 1};
   Window window{};
   Activation activation{};
   Layout layout = Layout::ChannelsLast;
+  /// Adds a window that sticks out past the padding, if it starts in the image.
+  bool rounds_up = false;
+  /// Float only: an average counts the padding as zeros.
+  bool counts_padding = false;
 
   void types(const Operands& in, Results out) const;
   Shapes shapes(const Operands& in) const;

@@ -10,26 +10,32 @@ struct Reshape {
   static constexpr std::string_view name = "Reshape";
   static constexpr Signature signature{.required_inputs = 2, .shape_inputs = 0b10, .takes_float16 = true};
 
+  /// A size of 0 means that of the input's axis in the same place.
+  bool zero_copies = false;
+
+  Shape outline(const Operands& in) const;
   void types(const Operands& in, Results out) const;
   Shapes shapes(const Operands& in) const;
 };
 
-/// Inputs: the data, and the position in the result of a new axis of size 1.
+/// Inputs: the data, and the positions in the result of new axes of size 1.
 struct ExpandDims {
   static constexpr std::string_view name = "ExpandDims";
   static constexpr Signature signature{.required_inputs = 2, .shape_inputs = 0b10, .takes_float16 = true};
 
+  Shape outline(const Operands& in) const;
   void types(const Operands& in, Results out) const;
   Shapes shapes(const Operands& in) const;
 };
 
-/// Drops the given axes of size 1, or all of them if none is given.
+/// Drops the given axes of size 1, or all of them if none is given. A second input may give them instead.
 struct Squeeze {
   static constexpr std::string_view name = "Squeeze";
-  static constexpr Signature signature{.takes_float16 = true};
+  static constexpr Signature signature{.optional_inputs = 1, .shape_inputs = 0b10, .takes_float16 = true};
 
   std::vector<int> axes{};
 
+  Shape outline(const Operands& in) const;
   void types(const Operands& in, Results out) const;
   Shapes shapes(const Operands& in) const;
 };
@@ -56,8 +62,9 @@ struct Pad {
                                        .takes_float16 = true,
                                        .keeps_rank = true};
 
-  /// The mirrors take no value. `Reflect` turns 1 2 3 into 2 1 2 3 2, and `Symmetric` into 1 1 2 3 3.
-  enum class Mode : std::uint8_t { Constant, Reflect, Symmetric };
+  /// The others take no value. By two, `Reflect` turns 1 2 3 into 3 2 1 2 3 2 1, `Symmetric` into
+  /// 2 1 1 2 3 3 2, `Edge` into 1 1 1 2 3 3 3, and `Wrap` into 2 3 1 2 3 1 2.
+  enum class Mode : std::uint8_t { Constant, Reflect, Symmetric, Edge, Wrap };
   Mode mode = Mode::Constant;
 
   void types(const Operands& in, Results out) const;
@@ -120,10 +127,25 @@ struct Slice {
   Selection select(const Operands& in) const;
 };
 
-/// Inputs: the data, and indices [..., n] into its first n axes.
+/// Inputs: the data; a begin, an end and a step for some of its axes; and those axes.
+struct SliceAxes {
+  static constexpr std::string_view name = "SliceAxes";
+  static constexpr Signature signature{
+      .required_inputs = 5, .shape_inputs = 0b11110, .takes_float16 = true, .keeps_rank = true};
+
+  void types(const Operands& in, Results out) const;
+  Shapes shapes(const Operands& in) const;
+  Shape outline(const Operands& in) const;
+  static Slice::Selection select(const Operands& in);
+};
+
+/// Inputs: the data, and indices [..., n] into n of its axes. The `batch_axes` before those are paired.
 struct GatherNd {
   static constexpr std::string_view name = "GatherNd";
   static constexpr Signature signature{.required_inputs = 2, .takes_float16 = true};
+
+  int batch_axes = 0;
+  bool takes_negatives = false;
 
   void types(const Operands& in, Results out) const;
   Shapes shapes(const Operands& in) const;

@@ -3,6 +3,7 @@
 //   signature  its number of inputs, and what passes may assume of it
 //   types()    checks the element types and settles those of the results; runs once
 //   shapes()   checks the input shapes and returns those of the results; runs again for each new input shape
+//   outline()  optional: what can be told of the result while a rank or a shape input is unknown
 //   results()  only where there is more than one result
 #pragma once
 
@@ -74,6 +75,14 @@ struct Activation {
   static constexpr Activation relu6() { return {.min = 0, .max = 6}; }
 
   bool operator==(const Activation&) const = default;
+};
+
+/// How a quantized result is rounded.
+enum class RoundingRule : std::uint8_t {
+  /// As in TFLite and NNAPI. A sum is rounded twice: after a 31-bit multiplier, and after a shift.
+  TiesAway,
+  /// As in ONNX. A sum is multiplied in float32, and rounded once.
+  TiesToEven,
 };
 
 /// Where the channel axis of an image is: NHWC or NCHW.

@@ -16,6 +16,7 @@ struct Reduce {
 
   void types(const Operands& in, Results out) const;
   Shapes shapes(const Operands& in) const;
+  Shape outline(const Operands& in) const;
   /// The input's shape with 1 on each reduced axis.
   static Shape kept_shape(const Operands& in);
 };
@@ -32,14 +33,43 @@ struct ArgReduce {
   Shapes shapes(const Operands& in) const;
 };
 
-/// exp(beta * x), normalized over the last axis. An 8-bit result covers [0, 1) in steps of 1/256.
+/// exp(beta * x), normalized over the last axis. A quantized result covers [0, 1), in steps of 1/256 or
+/// 1/32768.
 struct Softmax {
   static constexpr std::string_view name = "Softmax";
   static constexpr Signature signature{};
 
   float beta = 1;
-  /// Float only: gives the logarithm of that.
+  /// Gives the logarithm of that. An 8-bit result covers (-16, 0] in steps of 1/16.
   bool logarithm = false;
+
+  void types(const Operands& in, Results out) const;
+  Shapes shapes(const Operands& in) const;
+};
+
+/// Running sums or products. Inputs: the data, and one axis.
+struct Accumulate {
+  static constexpr std::string_view name = "Accumulate";
+  static constexpr Signature signature{.required_inputs = 2, .shape_inputs = 0b10, .keeps_rank = true};
+
+  bool multiplies = false;
+  /// Each result leaves out the element at its own position.
+  bool is_exclusive = false;
+  bool backwards = false;
+
+  void types(const Operands& in, Results out) const;
+  Shapes shapes(const Operands& in) const;
+};
+
+/// (x - mean) / sqrt(variance + epsilon) * gain + bias, over the last axis, in float.
+/// Inputs: the data, and optionally a gain and a bias, each as long as that axis.
+struct LayerNorm {
+  static constexpr std::string_view name = "LayerNorm";
+  static constexpr Signature signature{.optional_inputs = 2};
+
+  float epsilon = 1e-5F;
+  /// Off, the mean is taken to be zero: "RMS norm".
+  bool centers = true;
 
   void types(const Operands& in, Results out) const;
   Shapes shapes(const Operands& in) const;

@@ -88,4 +88,21 @@ struct HeatmapPeaks {
   Shapes shapes(const Operands& in) const;
 };
 
+/// Non-maximum suppression that only picks. Inputs: boxes [N, R, 4], by any two opposite corners; scores
+/// [N, classes, R]; the most to pick for each class; the overlap above which a box is dropped; the score that
+/// it must exceed; and optionally sigma, to scale the scores that are left by exp(-overlap^2 / (2 sigma)).
+/// Results, with zeros past the count: int64 (image, class, box) triples, their scores, and the count [1].
+struct PickBoxes {
+  static constexpr std::string_view name = "PickBoxes";
+  static constexpr Signature signature{.required_inputs = 5, .optional_inputs = 1, .shape_inputs = 0b100};
+
+  /// An overlap equal to the threshold drops a box too.
+  bool drops_at_threshold = false;
+
+  static std::size_t results() { return 3; }
+
+  void types(const Operands& in, Results out) const;
+  Shapes shapes(const Operands& in) const;
+};
+
 }  // namespace gannet

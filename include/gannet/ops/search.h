@@ -11,7 +11,36 @@ struct TopK {
   static constexpr std::string_view name = "TopK";
   static constexpr Signature signature{.required_inputs = 2, .shape_inputs = 0b10, .keeps_rank = true};
 
+  /// Off, it takes the smallest.
+  bool largest = true;
+
   static std::size_t results() { return 2; }
+
+  void types(const Operands& in, Results out) const;
+  Shapes shapes(const Operands& in) const;
+};
+
+/// The int64 coordinates [count, rank] of the bools that are true.
+struct Locate {
+  static constexpr std::string_view name = "Locate";
+  static constexpr Signature signature{.shape_inputs = 0b1};
+
+  void types(const Operands& in, Results out) const;
+  Shapes shapes(const Operands& in) const;
+  Shape outline(const Operands& in) const;
+};
+
+/// Finds the distinct slices along the first axis, of which there are n. Results, in int64: where each is
+/// first found [n], how often it occurs [n], which of them each slice is [n], and how many there are [1].
+/// The first two hold zeros past that count.
+struct Unique {
+  static constexpr std::string_view name = "Unique";
+  static constexpr Signature signature{};
+
+  /// Off, they come in the order in which they are first found.
+  bool sorts = false;
+
+  static std::size_t results() { return 4; }
 
   void types(const Operands& in, Results out) const;
   Shapes shapes(const Operands& in) const;

@@ -11,6 +11,8 @@ enum class Padding : std::uint8_t {
   Explicit,
   /// Just enough for ceil(size / stride) outputs. An odd element goes after.
   Same,
+  /// The same, with an odd element before.
+  SameLower,
 };
 
 /// How a filter slides over up to three spatial axes. Entries beyond the input's axes are ignored.
@@ -35,6 +37,7 @@ struct Slide {
   Index dilation = 1;
   Index before = 0;
   Index output = 1;
+  Index after = 0;
 
   /// The input position of a tap. Positions outside [0, input) are padding.
   Index position(Index at, Index tap) const { return at * stride + tap * dilation - before; }

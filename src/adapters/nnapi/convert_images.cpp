@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "adapters/nnapi/converters.h"
+#include "graph/compose.h"
 
 namespace gannet::nnapi {
 namespace {
@@ -75,7 +76,7 @@ void convert_conv(Translation& source) {
   const std::size_t layout = scalars.layout();
   conv.window.dilations = scalars.pair();
   const Value image = source.image(0, layout);
-  Value filter = source.with_rank(source.required(1), 4);
+  Value filter = source.required(1).with_rank(4);
   if (Kind == Grouping::Depthwise)
     filter = source.step(Transpose{}, {filter, source.network().integers({3, 1, 2, 0})});
 
@@ -126,13 +127,9 @@ void convert_pool(Translation& source) {
 }
 
 void convert_l2_pool(Translation& source) {
-  auto [pool, layout] = pool_and_layout(source, Pool::Kind::Average);
-  const Clamp clamp{std::exchange(pool.activation, {})};
-  const Value image = source.as_float(source.image(0, layout));
-  const Value mean_square = source.step(pool, {source.step(Binary{Binary::Kind::Mul}, {image, image})});
+  const auto [pool, layout] = pool_and_layout(source, Pool::Kind::Average);
   source.bind_real_output(
-      0,
-      source.in_layout(source.step(clamp, {source.step(Unary{Unary::Kind::Sqrt}, {mean_square})}), layout));
+      0, source.in_layout(l2_pool(source.term(source.as_float(source.image(0, layout))), pool), layout));
 }
 
 template <Resize::Kind Kind>
@@ -155,20 +152,13 @@ void convert_resize(Translation& source) {
 
 void convert_instance_norm(Translation& source) {
   constexpr std::size_t layout = 4;
-  using Kind = Binary::Kind;
-  const auto apply = [&](Kind kind, Value a, Value b) { return source.step(Binary{kind}, {a, b}); };
-  const auto mean = [&](Value image) {
-    return source.step(Reduce{.keep_rank = true}, {image, source.network().integers({1, 2})});
-  };
-  const Value image = source.as_float(source.image(0, layout));
-  const Value centered = apply(Kind::Sub, image, mean(image));
-  const Value variance =
-      apply(Kind::Add, mean(apply(Kind::Mul, centered, centered)), source.as_float(source.required(3)));
-  const Value gain = apply(Kind::Div, source.as_float(source.required(1)),
-                           source.step(Unary{Unary::Kind::Sqrt}, {variance}));
-  source.bind_real_output(0, source.in_layout(apply(Kind::Add, apply(Kind::Mul, centered, gain),
-                                                    source.as_float(source.required(2))),
-                                              layout));
+  const auto real = [&](Value value) { return source.term(source.as_float(value)); };
+  const auto mean = [](Term image) { return image.reduce(Reduce::Kind::Mean, {1, 2}); };
+  const Term image = real(source.image(0, layout));
+  const Term centered = image - mean(image);
+  const Term spread = (mean(centered * centered) + real(source.required(3))).map(Unary::Kind::Sqrt);
+  source.bind_real_output(
+      0, source.in_layout(centered * (real(source.required(1)) / spread) + real(source.required(2)), layout));
 }
 
 template <class T>

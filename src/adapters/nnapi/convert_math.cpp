@@ -58,7 +58,7 @@ void convert_reduce(Translation& source) {
 void emit_along_axis(Translation& source, const Op& op, std::size_t axis_index) {
   const int axis = source.integer(axis_index, -1);
   if (axis == -1) return source.emit(op, {source.input(0)});
-  std::vector<int> order(source.rank(source.required(0)));
+  std::vector<int> order(source.required(0).rank());
   std::iota(order.begin(), order.end(), 0);
   std::swap(order[normalize_axis(axis, static_cast<int>(order.size()))], order.back());
   const Value swap = source.network().integers(order);

@@ -53,7 +53,7 @@ void convert_strided_slice(Translation& source) {
 void convert_transpose(Translation& source) {
   Value order = source.input(1);
   if (!order) {
-    std::vector<int> reversed(source.rank(source.required(0)));
+    std::vector<int> reversed(source.required(0).rank());
     std::iota(reversed.rbegin(), reversed.rend(), 0);
     order = source.network().integers(reversed);
   }
@@ -62,19 +62,12 @@ void convert_transpose(Translation& source) {
 
 /// A missing key gives a row of stored zeros.
 void convert_hashtable_lookup(Translation& source) {
-  Network& network = source.network();
-  const std::vector<Value> found = network.add_node(Find{}, source.inputs(0, 2));
-  Value hits = found[1];
-  for (int axis = 1; axis < source.rank(source.required(2)); ++axis)
-    hits = with_new_axis(network, {hits}, axis)[0];
-  const Value zero = network.constant(Tensor::zeros({source.type(2).data_type, {}}));
-  source.bind_output(0,
-                     source.step(Select{}, {hits, source.step(Gather{}, {source.input(2), found[0]}), zero}));
-  source.bind_output(1, source.step(Cast{DataType::UInt8}, {found[1]}));
+  const auto [rows, hits] = look_up(source.required(0), source.required(1), source.required(2));
+  source.bind_outputs({rows, hits.cast(DataType::UInt8)});
 }
 
 void convert_rank(Translation& source) {
-  source.emit(Squeeze{}, {source.step(ShapeOf{}, {source.step(ShapeOf{}, {source.input(0)})})});
+  source.bind_output(0, rank_of(source.required(0), DataType::Int32));
 }
 
 constexpr Converter movement_table[] = {

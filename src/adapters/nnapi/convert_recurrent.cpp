@@ -31,7 +31,7 @@ std::vector<Value> joined(std::vector<Value> head, const std::vector<Value>& tai
 std::vector<Value> add_lstm(const Translation& source, const Lstm& op, int rank, std::size_t first_norm) {
   std::vector<Value> inputs =
       joined(source.inputs(0, Lstm::norm_weights), source.inputs(first_norm, Lstm::gate_count));
-  inputs[0] = source.with_rank(source.required(0), rank);
+  inputs[0] = source.required(0).with_rank(rank);
   return source.network().add_node(op, inputs);
 }
 

@@ -22,7 +22,7 @@ void bind_counted(const Translation& source, const std::vector<Value>& results) 
   for (std::size_t i = 0; i + 1 < results.size(); ++i) {
     const Value sizes =
         ranks[i] == 1 ? results.back() : source.step(Concat{}, {results.back(), network.integers({4})});
-    const Value all = source.with_rank(results[i], ranks[i]);
+    const Value all = source.term(results[i]).with_rank(ranks[i]);
     bind_result(source, i, source.step(Crop{}, {all, network.integers(std::vector<int>(ranks[i])), sizes}));
   }
 }
@@ -35,9 +35,9 @@ void convert_roi_pool(Translation& source) {
     op.y_samples = source.integer(7);
     op.x_samples = source.integer(8);
   }
-  const Value pooled =
+  const Term pooled =
       source.step(op, {source.as_float(source.image(0, layout)), real_input(source, 1), source.input(2)});
-  source.bind_real_output(0, source.in_layout(source.with_rank(pooled, 4), layout));
+  source.bind_real_output(0, source.in_layout(pooled.with_rank(4), layout));
 }
 
 void convert_box_transform(Translation& source) {
@@ -94,7 +94,8 @@ void convert_detection(Translation& source) {
   Value labels = results[1];
   if (source.flag(13)) {
     // Rows past the count stay zero.
-    const Value is_found = source.step(Compare{Compare::Kind::Greater}, {results[2], source.constant(0)});
+    const Value is_found =
+        source.step(Compare{Compare::Kind::Greater}, {results[2], source.scalar(0, DataType::Float32)});
     labels = source.step(Binary{}, {labels, source.as_float(is_found)});
   }
   source.bind_real_output(0, results[2]);

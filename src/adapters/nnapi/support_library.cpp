@@ -6,18 +6,18 @@
 
 namespace {
 
-using Function = void (*)();
+using Entry = void (*)();
 
 template <class... Functions>
-std::array<Function, sizeof...(Functions)> erased(Functions*... functions) {
-  return {reinterpret_cast<Function>(functions)...};
+std::array<Entry, sizeof...(Functions)> erased(Functions*... functions) {
+  return {reinterpret_cast<Entry>(functions)...};
 }
 
 }  // namespace
 
 struct NnApiSLDriverImpl {
   int64_t feature_level = ANEURALNETWORKS_FEATURE_LEVEL_5;
-  std::array<Function, 71> functions = erased(
+  std::array<Entry, 71> functions = erased(
       ANeuralNetworksBurst_create, ANeuralNetworksBurst_free, ANeuralNetworksCompilation_createForDevices,
       ANeuralNetworksCompilation_finish, ANeuralNetworksCompilation_free,
       ANeuralNetworksCompilation_getPreferredMemoryAlignmentForInput,
@@ -53,7 +53,7 @@ struct NnApiSLDriverImpl {
       ANeuralNetworks_getDevice, ANeuralNetworks_getDeviceCount, ANeuralNetworks_getMaximumLoopTimeout,
       ANeuralNetworks_getRuntimeFeatureLevel);
   /// The diagnostic callbacks and their accessors are optional.
-  std::array<Function, 26> diagnostics{};
+  std::array<Entry, 26> diagnostics{};
 };
 
 NnApiSLDriverImpl* ANeuralNetworks_getSLDriverImpl() {

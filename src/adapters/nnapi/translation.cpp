@@ -79,10 +79,10 @@ std::vector<Value> Translation::inputs(std::size_t first, std::size_t count) con
   return values;
 }
 
-Value Translation::required(std::size_t index) const {
+Term Translation::required(std::size_t index) const {
   const Value value = input(index);
   require(static_cast<bool>(value), "input {} is omitted, but not optional", index);
-  return value;
+  return term(value);
 }
 
 int Translation::integer(std::size_t index, int fallback) const {
@@ -127,21 +127,6 @@ Value Translation::convert(Value value, const TensorType& type) const {
               TensorType{type.data_type, Shape::any(), type.quantization});
 }
 
-Value Translation::with_rank(Value value, int rank) const {
-  TensorType type = network().type(value);
-  require(!type.shape.has_rank() || type.shape.rank() == rank, "an input must have rank {}, but has shape {}",
-          rank, type.shape);
-  if (type.shape.has_rank()) return value;
-  type.shape = Shape{std::vector<Index>(rank, unknown)};
-  return step(Cast{type.data_type}, {value}, type);
-}
-
-int Translation::rank(Value value) const {
-  const Shape& shape = network().type(value).shape;
-  require(shape.has_rank(), "the rank of an input must be declared");
-  return shape.rank();
-}
-
 void Translation::emit(Op op, std::vector<Value> inputs) const {
   std::vector<std::optional<TensorType>> declared;
   for (std::size_t i = 0; i < output_count(); ++i) declared.emplace_back(output_type(i));
@@ -162,7 +147,7 @@ void Translation::bind_output(std::size_t index, Value value) const {
 }
 
 Value Translation::image(std::size_t index, std::size_t layout) const {
-  const Value value = with_rank(required(index), 4);
+  const Value value = required(index).with_rank(4);
   return flag(layout) ? step(Transpose{}, {value, network().integers({0, 2, 3, 1})}) : value;
 }
 

@@ -5,6 +5,7 @@
 
 #include "adapters/nnapi/model.h"
 #include "gannet/network.h"
+#include "graph/composer.h"
 
 namespace gannet::nnapi {
 
@@ -52,13 +53,12 @@ class Scope {
 };
 
 /// One operation, as a converter sees it. Inputs and outputs go by their positions in the operation.
-class Translation {
+class Translation : public NetworkComposer {
  public:
-  Translation(Scope& scope, const ModelOperation& operation) : scope_(scope), operation_(operation) {}
+  Translation(Scope& scope, const ModelOperation& operation)
+      : NetworkComposer(scope.network), scope_(scope), operation_(operation) {}
 
   Scope& scope() const { return scope_; }
-
-  Network& network() const { return scope_.network; }
 
   std::size_t input_count() const { return operation_.inputs.size(); }
 
@@ -78,7 +78,7 @@ class Translation {
   const TensorType& type(std::size_t index) const { return network().type(required(index)); }
 
   /// Throws if the input is omitted.
-  Value required(std::size_t index) const;
+  Term required(std::size_t index) const;
 
   // Inputs that must be known now. Those with a fallback may be past the end.
   int integer(std::size_t index, int fallback = 0) const;
@@ -90,22 +90,10 @@ class Translation {
   /// The declared element type and quantization of an output.
   TensorType output_type(std::size_t index = 0) const;
 
-  Value step(Op op, std::vector<Value> inputs, std::optional<TensorType> result = {}) const {
-    return network().add(std::move(op), std::move(inputs), std::move(result));
-  }
-
-  Value constant(float value) const { return network().constant(Tensor::of<float>({}, {value})); }
-
   /// The same real values as float32, or in `type`. It adds no node if they are that already.
   Value as_float(Value value) const { return convert(value, {}); }
 
   Value convert(Value value, const TensorType& type) const;
-
-  /// `value`, checked to have `rank` axes. That much is then known of it.
-  Value with_rank(Value value, int rank) const;
-
-  /// The rank, which must be known now.
-  int rank(Value value) const;
 
   /// Adds the node that computes the operation's outputs.
   void emit(Op op, std::vector<Value> inputs) const;

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "core/type_switch.h"
+
 namespace gannet {
 
 Bounds activation_bounds(const Activation& activation, const TensorType& type) {
@@ -28,17 +30,30 @@ std::vector<Rescale> channel_rescales(const Op& op, const Operands& in, const Te
     const float scale = weights.scale(channel);
     const double product = float_product ? double{input_scale * scale} : double{input_scale} * scale;
     rescales[channel].multiplier = Multiplier{product / result.quantization.scale()};
+    if (rounding_of(op) == RoundingRule::TiesToEven)
+      rescales[channel].factor = input_scale * scale / result.quantization.scale();
   }
   return rescales;
 }
 
+Rescale matrix_rescale(const MatMul& op, const Operands& in, const TensorType& result) {
+  const float product = in[0].quantization.scale() * in[1].quantization.scale();
+  Rescale rescale{double{product} / result.quantization.scale(), result};
+  if (op.rounding == RoundingRule::TiesToEven) rescale.factor = product / result.quantization.scale();
+  return rescale;
+}
+
 AddArithmetic::AddArithmetic(const Binary& op, const TensorType& a, const TensorType& b,
                              const TensorType& result)
-    : subtracts(op.kind == Binary::Kind::Sub) {
+    : kind(op.kind) {
+  const bool squares = kind == Binary::Kind::SquaredDifference;
+  const int sum_bits = is_byte(a.data_type) ? headroom : 15;
+  const int bits = squares ? 7 : sum_bits;
   const double common_scale = 2.0 * std::max(a.quantization.scale(), b.quantization.scale());
-  first = {a.quantization.zero_point(), Multiplier{a.quantization.scale() / common_scale}};
-  second = {b.quantization.zero_point(), Multiplier{b.quantization.scale() / common_scale}};
-  rescale = {common_scale / std::ldexp(double{result.quantization.scale()}, headroom), result, op.activation};
+  first = {a.quantization.zero_point(), bits, Multiplier{a.quantization.scale() / common_scale}};
+  second = {b.quantization.zero_point(), bits, Multiplier{b.quantization.scale() / common_scale}};
+  const double unit = std::ldexp(common_scale, -bits);
+  rescale = {(squares ? unit * unit : unit) / result.quantization.scale(), result, op.activation};
 }
 
 Rescale product_rescale(const Activation& activation, const TensorType& a, const TensorType& b,
@@ -72,6 +87,12 @@ SoftmaxArithmetic::SoftmaxArithmetic(const Softmax& op, const TensorType& input)
 
 std::int32_t SoftmaxArithmetic::exponential(std::int32_t distance) const {
   return distance > radius_ ? 0 : exp_of_negative(multiplier_(-distance), distance_integer_bits);
+}
+
+std::int32_t SoftmaxArithmetic::logarithm(std::int32_t distance, std::int32_t log_of_sum) const {
+  if (distance > radius_) return std::numeric_limits<std::int16_t>::min();
+  return rounding_shift_right(saturate<std::int32_t>(std::int64_t{multiplier_(-distance)} - log_of_sum),
+                              distance_fraction_bits - 4);
 }
 
 Multiplier SoftmaxArithmetic::normalizer(std::int64_t sum) {

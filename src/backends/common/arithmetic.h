@@ -2,6 +2,7 @@
 // taken in float or in double changes result bytes, and follows the oracle in each case.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "core/fixed_point.h"
@@ -23,39 +24,53 @@ struct Rescale {
   Multiplier multiplier;
   std::int32_t zero_point = 0;
   Bounds bounds;
+  /// Set for `RoundingRule::TiesToEven`, in place of the multiplier.
+  std::optional<float> factor;
 
   Rescale() = default;
   Rescale(double ratio, const TensorType& result, const Activation& activation = {});
 
   std::int32_t operator()(std::int32_t sum) const {
+    if (factor) return quantize(nearest_even(static_cast<float>(sum) * *factor), 1, zero_point, bounds);
     return bounds.clamp(std::int64_t{multiplier(sum)} + zero_point);
+  }
+
+  /// For the 64-bit sums of int16 layers.
+  std::int32_t wide(std::int64_t sum) const {
+    return bounds.clamp(std::int64_t{multiplier.wide(sum)} + zero_point);
   }
 };
 
 /// One `Rescale` for each output channel of a quantized Conv or FullyConnected.
 std::vector<Rescale> channel_rescales(const Op& op, const Operands& in, const TensorType& result);
 
-/// Quantized Add and Sub bring both inputs to one scale, with 20 bits to spare.
+/// For a quantized MatMul.
+Rescale matrix_rescale(const MatMul& op, const Operands& in, const TensorType& result);
+
+/// Quantized Add, Sub and SquaredDifference bring both inputs to one scale, with some bits to spare.
 struct AddArithmetic {
+  /// For an 8-bit sum or difference.
   static constexpr int headroom = 20;
 
   struct Input {
     std::int32_t zero_point = 0;
+    int spare_bits = headroom;
     Multiplier multiplier;
 
     std::int32_t operator()(std::int32_t stored) const {
-      return multiplier((stored - zero_point) * (1 << headroom));
+      return multiplier((stored - zero_point) * (1 << spare_bits));
     }
   };
 
   AddArithmetic(const Binary& op, const TensorType& a, const TensorType& b, const TensorType& result);
 
   std::int32_t operator()(std::int32_t a, std::int32_t b) const {
-    return rescale(subtracts ? first(a) - second(b) : first(a) + second(b));
+    const std::int32_t sum = kind == Binary::Kind::Add ? first(a) + second(b) : first(a) - second(b);
+    return rescale(kind == Binary::Kind::SquaredDifference ? sum * sum : sum);
   }
 
   Input first, second;
-  bool subtracts;
+  Binary::Kind kind;
   Rescale rescale;
 };
 
@@ -73,6 +88,9 @@ class SoftmaxArithmetic {
 
   /// exp(-distance * scale * beta) as a 31-bit fraction, for an element that far below the largest.
   std::int32_t exponential(std::int32_t distance) const;
+
+  /// The logarithm of an element's share of `sum`, in steps of 1/16.
+  std::int32_t logarithm(std::int32_t distance, std::int32_t log_of_sum) const;
 
   /// What an exponential adds to a row's sum, which has 12 integer bits.
   static std::int32_t summand(std::int32_t exponential) { return rounding_shift_right(exponential, 12); }

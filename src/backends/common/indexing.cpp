@@ -18,12 +18,50 @@ Task movement_task(const Gather& op, const Operands& in, const ResultTypes& /*ou
       std::byte* to = call.outputs[0];
       for (Index row = 0; row < rows; ++row) {
         for (const T index : std::span<const T>(call.in<T>(1) + row / rows_per_batch * picks, picks)) {
-          require(index >= 0 && index < size, "index {} is outside an axis of size {}", index, size);
-          to = std::copy_n(call.inputs[0] + (row * size + index) * bytes, bytes, to);
+          const Index at = index < 0 && op.takes_negatives ? index + size : index;
+          require(at >= 0 && at < size, "index {} is outside an axis of size {}", index, size);
+          to = std::copy_n(call.inputs[0] + (row * size + at) * bytes, bytes, to);
         }
       }
     }};
   });
+}
+
+SliceAddresses::SliceAddresses(const Operands& in, int batch_axes, Scatter::Negative negative)
+    : count(in[1].shape.count(0, in[1].shape.rank() - 1)),
+      shape_(in[0].shape),
+      first_axis_(batch_axes),
+      last_axis_(batch_axes + static_cast<int>(in[1].shape.back())),
+      slices_per_batch_(in[1].shape.count(batch_axes, in[1].shape.rank() - 1)),
+      is_wide_(in[1].data_type == DataType::Int64),
+      negative_(negative) {
+  bytes = shape_.count(last_axis_, shape_.rank()) * static_cast<Index>(size_of(in[0].data_type));
+}
+
+std::optional<Index> SliceAddresses::operator()(const std::byte* indices, Index number) const {
+  Index position = first_axis_ > 0 ? number / slices_per_batch_ : 0;
+  Index entry = number * (last_axis_ - first_axis_);
+  for (int axis = first_axis_; axis < last_axis_; ++axis, ++entry) {
+    const Index index = is_wide_ ? reinterpret_cast<const std::int64_t*>(indices)[entry]
+                                 : reinterpret_cast<const std::int32_t*>(indices)[entry];
+    if (index < 0 && negative_ == Scatter::Negative::IsSkipped) return {};
+    const Index at =
+        index < 0 && negative_ == Scatter::Negative::CountsFromEnd ? index + shape_[axis] : index;
+    require(at >= 0 && at < shape_[axis], "index {} is outside axis {} of {}", index, axis, shape_);
+    position = position * shape_[axis] + at;
+  }
+  return position * bytes;
+}
+
+Task movement_task(const GatherNd& op, const Operands& in, const ResultTypes& /*out*/) {
+  using enum Scatter::Negative;
+  return {[addresses = SliceAddresses{in, op.batch_axes, op.takes_negatives ? CountsFromEnd : Fails}](
+              const Call& call) {
+    for (Index slice = 0; slice < addresses.count; ++slice) {
+      std::copy_n(call.inputs[0] + addresses(call.inputs[1], slice).value(), addresses.bytes,
+                  call.outputs[0] + slice * addresses.bytes);
+    }
+  }};
 }
 
 Task movement_task(const Crop& /*op*/, const Operands& in, const ResultTypes& out) {
@@ -83,7 +121,7 @@ Task movement_task(const Select& /*op*/, const Operands& in, const ResultTypes& 
   const Shape& shape = out[0].shape;
   const auto strides = [&](std::size_t input) { return broadcast_strides(in[input].shape, shape.rank()); };
   const Walk<4> walk{shape, {strides(0), strides(1), strides(2), dense_strides(shape)}};
-  return with_type(AllTypes{}, out[0].data_type, [&]<class T>() -> Task {
+  return with_size(out[0].data_type, [&]<class T>() -> Task {
     return {[walk](const Call& call) {
       walk.for_each([flags = call.inputs[0], yes = call.in<T>(1), no = call.in<T>(2),
                      to = call.out<T>()](const auto& at) {

@@ -22,19 +22,40 @@ std::vector<StridedCopy> mirror_copies(const Pad& op, const Operands& in, const 
   for (int axis = 0; axis < filled.rank(); ++axis) {
     const Index before = amounts[std::size_t{2} * axis];
     const Index size = filled[axis];
-    const auto mirror = [&](Index count, Index from, Index to) {
+    const auto mirror = [&](Index count, Index from, Index step, Index to) {
       StridedCopy::Side source{strides, origin + from * strides[axis]};
-      source.strides[axis] *= -1;
+      source.strides[axis] *= step;
       filled[axis] = count;
       copies.emplace_back(filled, size_of(result.data_type), source,
                           StridedCopy::Side{strides, origin + to * strides[axis]});
     };
-    mirror(before, before - 1 + gap, -before);
-    mirror(result.shape[axis] - size - before, size - 1 - gap, size);
+    const Index after = result.shape[axis] - size - before;
+    if (op.mode == Pad::Mode::Edge) {
+      mirror(before, 0, 0, -before);
+      mirror(after, size - 1, 0, size);
+    } else if (op.mode == Pad::Mode::Wrap) {
+      mirror(before, size - before, 1, -before);
+      mirror(after, 0, 1, size);
+    } else {
+      mirror(before, before - 1 + gap, -1, -before);
+      mirror(after, size - 1 - gap, -1, size);
+    }
     filled[axis] = result.shape[axis];
     origin -= before * strides[axis];
   }
   return copies;
+}
+
+Task selection_task(const TensorType& input, const Slice::Selection& selection) {
+  StridedCopy::Side from{dense_strides(input.shape)};
+  Shape block;
+  for (const auto& [begin, step, count] : selection.ranges) {
+    Index& stride = from.strides[block.rank()];
+    from.offset += begin * stride;
+    stride *= step;
+    block.push_back(count);
+  }
+  return gather_task(block, input.data_type, from);
 }
 
 using ByteTable = std::array<std::byte, 256>;
@@ -85,16 +106,17 @@ Task movement_task(const Transpose& /*op*/, const Operands& in, const ResultType
   return gather_task(out[0].shape, out[0].data_type, from);
 }
 
-Task movement_task(const Slice& op, const Operands& in, const ResultTypes& out) {
-  StridedCopy::Side from{dense_strides(in[0].shape)};
-  Shape block;
-  for (const auto& [begin, step, count] : op.select(in).ranges) {
-    Index& stride = from.strides[block.rank()];
-    from.offset += begin * stride;
-    stride *= step;
-    block.push_back(count);
-  }
-  return gather_task(block, out[0].data_type, from);
+Task movement_task(const Reinterpret& /*op*/, const Operands& in, const ResultTypes& /*out*/) {
+  // An input of the caller's may not be aligned for the wider type, so it is never shared.
+  return {view_task(in[0]).run};
+}
+
+Task movement_task(const Slice& op, const Operands& in, const ResultTypes& /*out*/) {
+  return selection_task(in[0], op.select(in));
+}
+
+Task movement_task(const SliceAxes& /*op*/, const Operands& in, const ResultTypes& /*out*/) {
+  return selection_task(in[0], SliceAxes::select(in));
 }
 
 Task movement_task(const Pad& op, const Operands& in, const ResultTypes& out) {
@@ -109,8 +131,8 @@ Task movement_task(const Pad& op, const Operands& in, const ResultTypes& out) {
       for (const StridedCopy& mirror : mirrors) mirror(call.outputs[0], call.outputs[0]);
     }};
   }
-  return with_type(AllTypes{}, in[0].data_type, [&]<class T>() -> Task {
-    const auto zero = static_cast<T>(static_cast<float>(out[0].quantization.zero_point()));
+  return with_size(in[0].data_type, [&]<class T>() -> Task {
+    const auto zero = static_cast<T>(out[0].quantization.zero_point());
     return {[copy, zero, count = out[0].shape.count()](const Call& call) {
       const T* given = call.in<T>(2);
       std::fill_n(call.out<T>(), count, T{given != nullptr ? *given : zero});
@@ -163,27 +185,6 @@ Task movement_task(const Split& /*op*/, const Operands& in, const ResultTypes& o
   return {[copies](const Call& call) {
     for (std::size_t i = 0; i < copies.size(); ++i) copies[i](call.inputs[0], call.outputs[i]);
   }};
-}
-
-Task movement_task(const GatherNd& /*op*/, const Operands& in, const ResultTypes& /*out*/) {
-  const Shape shape = in[0].shape;
-  const auto depth = static_cast<int>(in[1].shape.back());
-  const Index slices = in[1].shape.count(0, in[1].shape.rank() - 1);
-  const Index bytes = shape.count(depth, shape.rank()) * static_cast<Index>(size_of(in[0].data_type));
-  return with_type(IndexTypes{}, in[1].data_type, [&]<class T>() -> Task {
-    return {[=](const Call& call) {
-      const T* index = call.in<T>(1);
-      for (Index slice = 0; slice < slices; ++slice) {
-        Index position = 0;
-        for (int axis = 0; axis < depth; ++axis, ++index) {
-          require(*index >= 0 && *index < shape[axis], "index {} is outside axis {} of {}", *index, axis,
-                  shape);
-          position = position * shape[axis] + *index;
-        }
-        std::copy_n(call.inputs[0] + position * bytes, bytes, call.outputs[0] + slice * bytes);
-      }
-    }};
-  });
 }
 
 }  // namespace gannet

@@ -12,6 +12,25 @@ Task view_task(const TensorType& type);
 /// Fills the dense result, seen as `block`, by reading the first input along `from`.
 Task gather_task(const Shape& block, DataType type, const StridedCopy::Side& from);
 
+/// Where the slices are that the second input, indices [..., n], names in the first.
+class SliceAddresses {
+ public:
+  SliceAddresses(const Operands& in, int batch_axes, Scatter::Negative negative);
+
+  /// The offset in bytes of slice `number`, unless it is skipped. Throws if it is outside.
+  std::optional<Index> operator()(const std::byte* indices, Index number) const;
+
+  /// How many slices there are, and the size of each.
+  Index count, bytes;
+
+ private:
+  Shape shape_;
+  int first_axis_, last_axis_;
+  Index slices_per_batch_;
+  bool is_wide_;
+  Scatter::Negative negative_;
+};
+
 Task movement_task(const Reshape& op, const Operands& in, const ResultTypes& out);
 Task movement_task(const ExpandDims& op, const Operands& in, const ResultTypes& out);
 Task movement_task(const Squeeze& op, const Operands& in, const ResultTypes& out);
@@ -20,6 +39,8 @@ Task movement_task(const Pad& op, const Operands& in, const ResultTypes& out);
 Task movement_task(const Concat& op, const Operands& in, const ResultTypes& out);
 Task movement_task(const Split& op, const Operands& in, const ResultTypes& out);
 Task movement_task(const Slice& op, const Operands& in, const ResultTypes& out);
+Task movement_task(const SliceAxes& op, const Operands& in, const ResultTypes& out);
+Task movement_task(const Reinterpret& op, const Operands& in, const ResultTypes& out);
 Task movement_task(const GatherNd& op, const Operands& in, const ResultTypes& out);
 Task movement_task(const DepthToSpace& op, const Operands& in, const ResultTypes& out);
 

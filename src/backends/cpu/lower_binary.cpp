@@ -101,10 +101,8 @@ Task broadcast_task(const Operands& in, const TensorType& result, Function kerne
 }  // namespace
 
 Refusal refusal_of(const Binary& op, const Operands& in, const TensorType& /*result*/) {
-  if (in[0].data_type != DataType::Float32 && !is_byte(in[0].data_type)) {
-    return fmt::format("it has no {} arithmetic", in[0].data_type);
-  }
-  if (op.kind == Kind::FloorDiv || op.kind == Kind::Pow)
+  if (Refusal reason = type_refusal(in[0])) return reason;
+  if (op.kind == Kind::FloorDiv || op.kind >= Kind::Pow || (op.kind == Kind::Div && in[0].is_quantized()))
     return fmt::format("it has no kernel for {}", to_string(op.kind));
   return {};
 }

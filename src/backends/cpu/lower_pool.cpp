@@ -43,6 +43,9 @@ std::optional<std::pair<int, int>> reduced_range(const Operands& in) {
 Refusal refusal_of(const Pool& op, const Operands& in, const TensorType& /*result*/) {
   constexpr Index largest_exact_average = 1 << 15;
   if (!in[0].shape.has_rank() || in[0].shape.rank() > 4) return "it pools over one or two known axes only";
+  if (Refusal reason = type_refusal(in[0])) return reason;
+  if (op.kind == Pool::Kind::ArgMax || op.counts_padding || op.window.dilations != Window{}.dilations)
+    return "it has no kernel for this form";
   if (in[0].is_quantized() && op.kind == Pool::Kind::Average &&
       Index{op.size[0]} * op.size[1] > largest_exact_average) {
     return "the window is too large for an exact average";
@@ -64,9 +67,7 @@ Task task_for(const Isa& isa, const Pool& op, const Operands& in, const ResultTy
 Refusal refusal_of(const Reduce& op, const Operands& in, const TensorType& /*result*/) {
   if (op.kind == Reduce::Kind::Min || op.kind == Reduce::Kind::Product)
     return fmt::format("it has no kernel for {}", to_string(op.kind));
-  if (in[0].data_type != DataType::Float32 && !in[0].is_quantized()) {
-    return fmt::format("it has no {} arithmetic", in[0].data_type);
-  }
+  if (Refusal reason = type_refusal(in[0])) return reason;
   if (in.data(1) == nullptr || !in[0].shape.has_rank()) return "the axes are known only at run time";
   if (!reduced_range(in)) return "the axes are not neighbours";
   return {};

@@ -59,6 +59,11 @@ Task bilinear_task(const Resize& op, const TensorType& input, const TensorType& 
 
 }  // namespace
 
+Refusal refusal_of(const Resize& op, const Operands& in, const TensorType& /*result*/) {
+  return op.kind == Resize::Kind::Bilinear && in[0].data_type == DataType::Int16 ? type_refusal(in[0])
+                                                                                 : Refusal{};
+}
+
 Task task_for(const Isa& isa, const Resize& op, const Operands& in, const ResultTypes& out) {
   if (op.kind == Resize::Kind::Nearest) return nearest_task(op, in[0], out[0]);
   switch (in[0].data_type) {

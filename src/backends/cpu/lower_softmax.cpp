@@ -41,8 +41,8 @@ class ByteSoftmax {
 
 }  // namespace
 
-Refusal refusal_of(const Softmax& op, const Operands& /*in*/, const TensorType& /*result*/) {
-  return op.logarithm ? Refusal{"it has no kernel for the logarithm"} : Refusal{};
+Refusal refusal_of(const Softmax& op, const Operands& in, const TensorType& /*result*/) {
+  return op.logarithm ? Refusal{"it has no kernel for the logarithm"} : type_refusal(in[0]);
 }
 
 Task task_for(const Isa& isa, const Softmax& op, const Operands& in, const ResultTypes& /*out*/) {

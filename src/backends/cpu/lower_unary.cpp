@@ -34,10 +34,15 @@ bool is_exclusive_or(const std::byte* table, std::byte mask) {
 
 }  // namespace
 
+Refusal type_refusal(const TensorType& type) {
+  if (type.data_type == DataType::Float32 || (is_byte(type.data_type) && type.is_quantized())) return {};
+  return fmt::format("it has no {} arithmetic", type.data_type);
+}
+
 Refusal refusal_of(const Unary& op, const Operands& in, const TensorType& /*result*/) {
   if (in[0].is_quantized()) return needs_table;
   if (in[0].data_type != DataType::Float32) return fmt::format("it has no {} arithmetic", in[0].data_type);
-  if (op.kind == Unary::Kind::Log || op.kind == Unary::Kind::Sin)
+  if (op.kind == Unary::Kind::Log || op.kind >= Unary::Kind::Sin)
     return fmt::format("it has no kernel for {}", to_string(op.kind));
   return {};
 }
@@ -75,9 +80,9 @@ Refusal refusal_of(const Convert& /*op*/, const Operands& in, const TensorType& 
   return {};
 }
 
-Task task_for(const Isa& isa, const Convert& /*op*/, const Operands& in, const ResultTypes& out) {
+Task task_for(const Isa& isa, const Convert& op, const Operands& in, const ResultTypes& out) {
   if (in[0].is_quantized()) return dequantize_task(isa, in[0]);
-  const Affine affine{out[0].quantization.scale(), byte_result(out[0], {})};
+  const Affine affine{out[0].quantization.scale(), byte_result(out[0], {}), op.rounding};
   return map_task<float, std::byte>(
       in[0], [&isa, affine](const Call&, auto... span) { isa.tensors.quantize(affine, span...); });
 }

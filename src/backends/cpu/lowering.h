@@ -22,6 +22,10 @@ struct Workshop {
 
 using Refusal = std::optional<std::string>;
 
+/// Nothing for float32, and for 8 bits with a scale.
+Refusal type_refusal(const TensorType& type);
+
+Refusal refusal_of(const Resize& op, const Operands& in, const TensorType& result);
 Refusal refusal_of(const Unary& op, const Operands& in, const TensorType& result);
 Refusal refusal_of(const Clamp& op, const Operands& in, const TensorType& result);
 Refusal refusal_of(const Binary& op, const Operands& in, const TensorType& result);

@@ -1,5 +1,8 @@
+#include <bit>
+
 #include "backends/common/arithmetic.h"
 #include "backends/common/strided.h"
+#include "backends/reference/numbers.h"
 #include "backends/reference/tasks.h"
 #include "core/type_switch.h"
 
@@ -7,37 +10,6 @@ namespace gannet::reference {
 namespace {
 
 using Kind = Binary::Kind;
-
-float apply(Kind kind, float a, float b) {
-  switch (kind) {
-    case Kind::Add: return a + b;
-    case Kind::Sub: return a - b;
-    case Kind::Mul: return a * b;
-    case Kind::Div: return a / b;
-    case Kind::FloorDiv: return static_cast<float>(std::floor(double{a} / b));
-    case Kind::Max: return a > b || std::isnan(a) ? a : b;
-    case Kind::Min: return a < b || std::isnan(a) ? a : b;
-    case Kind::Pow: return std::pow(a, b);
-    default: return a >= 0 ? a : a * b;
-  }
-}
-
-std::int64_t apply(Kind kind, std::int64_t a, std::int64_t b) {
-  // Unsigned arithmetic wraps.
-  const auto x = static_cast<std::uint64_t>(a);
-  const auto y = static_cast<std::uint64_t>(b);
-  switch (kind) {
-    case Kind::Add: return static_cast<std::int64_t>(x + y);
-    case Kind::Sub: return static_cast<std::int64_t>(x - y);
-    case Kind::Mul: return static_cast<std::int64_t>(x * y);
-    case Kind::Max: return std::max(a, b);
-    case Kind::Min: return std::min(a, b);
-    default: break;
-  }
-  require(b != 0, "division by zero");
-  if (b == -1) return static_cast<std::int64_t>(0 - x);
-  return a / b - (kind == Kind::FloorDiv && a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
-}
 
 template <class T, class Result = T, class Function>
 Task zip_task(const Operands& in, const TensorType& result, Function function) {
@@ -48,34 +20,56 @@ Task zip_task(const Operands& in, const TensorType& result, Function function) {
   }};
 }
 
-template <class T>
-Task quantized_task(const Binary& op, const Operands& in, const TensorType& result) {
-  if (op.kind == Kind::Add || op.kind == Kind::Sub) {
-    return zip_task<T>(in, result, AddArithmetic{op, in[0], in[1], result});
-  }
-  const Rescale product = product_rescale(op.activation, in[0], in[1], result);
-  const Rescale identity{in[0].quantization.scale() / result.quantization.scale(), result, op.activation};
+/// A product with the reciprocal of the divisor, with as many bits as the dividend has room for.
+std::int32_t quotient(Rescale rescale, std::int32_t a, std::int32_t b) {
+  require(b != 0, "division by zero");
+  const auto magnitude = static_cast<std::uint32_t>(std::abs(b));
+  const int octaves = static_cast<int>(std::bit_width(magnitude)) - 1;
+  const std::int32_t dividend = b < 0 ? -a : a;
+  const int room = std::countl_zero(static_cast<std::uint32_t>(dividend < 0 ? ~dividend : dividend)) - 1;
+  const std::int32_t reciprocal = reciprocal_of_one_plus(wrap((magnitude << (31 - octaves)) - (1U << 31)));
+  rescale.multiplier.exponent -= octaves + room;
+  return rescale(fraction_multiply(wrap(std::int64_t{dividend} << room), reciprocal));
+}
+
+/// Maps two stored values to the stored result.
+std::function<std::int32_t(std::int32_t, std::int32_t)> quantized_function(const Binary& op,
+                                                                           const Operands& in,
+                                                                           const TensorType& result) {
+  if (op.kind == Kind::Add || op.kind == Kind::Sub || op.kind == Kind::SquaredDifference)
+    return AddArithmetic{op, in[0], in[1], result};
+  const float a_scale = in[0].quantization.scale();
   const std::int32_t a_zero = in[0].quantization.zero_point();
   const std::int32_t b_zero = in[1].quantization.zero_point();
-  return zip_task<T>(in, result, [=](T a, T b) {
+  if (op.kind == Kind::Div) {
+    const Rescale rescale{a_scale / (in[1].quantization.scale() * result.quantization.scale()), result,
+                          op.activation};
+    return [=](std::int32_t a, std::int32_t b) { return quotient(rescale, a - a_zero, b - b_zero); };
+  }
+  const Rescale product = product_rescale(op.activation, in[0], in[1], result);
+  const Rescale identity{a_scale / result.quantization.scale(), result, op.activation};
+  return [=](std::int32_t a, std::int32_t b) {
     return op.kind == Kind::Prelu && a >= a_zero ? identity(a - a_zero)
-                                                 : product((a - a_zero) * (b - b_zero));
-  });
+                                                 : product(wrap(std::int64_t{a - a_zero} * (b - b_zero)));
+  };
 }
 
 template <class T>
 Task plain_task(const Binary& op, const Operands& in, const TensorType& result) {
-  if constexpr (std::is_same_v<T, float>) {
-    return zip_task<T>(in, result, [op](T a, T b) { return activate(apply(op.kind, a, b), op.activation); });
-  } else {
+  T low = std::numeric_limits<T>::min();
+  T high = std::numeric_limits<T>::max();
+  if constexpr (std::is_floating_point_v<T>) {
+    low = op.activation.min;
+    high = op.activation.max;
+  } else if (op.activation != Activation{}) {
     const Bounds bounds =
-        activation_bounds(op.activation, sizeof(T) <= 4 ? result : TensorType{DataType::Int32});
-    const T low = std::isinf(op.activation.min) ? std::numeric_limits<T>::min() : static_cast<T>(bounds.min);
-    const T high = std::isinf(op.activation.max) ? std::numeric_limits<T>::max() : static_cast<T>(bounds.max);
-    return zip_task<T>(in, result, [=](std::int64_t a, std::int64_t b) {
-      return std::clamp(static_cast<T>(apply(op.kind, a, b)), low, high);
-    });
+        activation_bounds(op.activation, sizeof(T) <= 2 ? result : TensorType{DataType::Int32});
+    const std::int32_t least = std::is_signed_v<T> ? bounds.min : std::max(bounds.min, 0);
+    if (!std::isinf(op.activation.min)) low = static_cast<T>(least);
+    if (!std::isinf(op.activation.max)) high = static_cast<T>(std::max(bounds.max, least));
   }
+  return zip_task<T>(in, result,
+                     [=](T a, T b) { return std::min(std::max(combine_as(op.kind, a, b), low), high); });
 }
 
 template <class T>
@@ -119,12 +113,12 @@ Task task_for(const Compare& op, const Operands& in, const ResultTypes& out) {
 
 Task task_for(const Binary& op, const Operands& in, const ResultTypes& out) {
   if (in[0].data_type == DataType::Bool) {
-    return zip_task<std::uint8_t, bool>(
-        in, out[0], [op](bool a, bool b) { return op.kind == Kind::And ? a && b : a || b; });
+    return zip_task<std::uint8_t, bool>(in, out[0],
+                                        [op](bool a, bool b) { return combine_as(op.kind, a, b); });
   }
   if (in[0].is_quantized() && op.kind != Kind::Max && op.kind != Kind::Min) {
-    return with_type(ByteTypes{}, in[0].data_type,
-                     [&]<class T>() { return quantized_task<T>(op, in, out[0]); });
+    return with_type(SmallIntegerTypes{}, in[0].data_type,
+                     [&]<class T>() { return zip_task<T>(in, out[0], quantized_function(op, in, out[0])); });
   }
   return with_type(NumberTypes{}, in[0].data_type, [&]<class T>() { return plain_task<T>(op, in, out[0]); });
 }

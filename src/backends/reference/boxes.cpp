@@ -7,6 +7,11 @@
 namespace gannet::reference {
 namespace {
 
+struct ScoredBox {
+  Index number;
+  float score;
+};
+
 Box transformed(const Box& box, const float* delta, const float* image_size) {
   const float x = (box.x1 + box.x2) / 2 + delta[0] * box.width();
   const float y = (box.y1 + box.y2) / 2 + delta[1] * box.height();
@@ -158,6 +163,46 @@ Task task_for(const BoxProposals& op, const Operands& in, const ResultTypes& out
       report.add(reinterpret_cast<Candidate*>(call.scratch), propose(op, call, shape, image), image);
   };
   return {run, in[0].shape.count(1, 4) * sizeof(Candidate)};
+}
+
+Task task_for(const PickBoxes& op, const Operands& in, const ResultTypes& out) {
+  const Shape scores = in[1].shape;
+  const Index capacity = out[1].shape[0];
+  const auto run = [op, scores, capacity](const Call& call) {
+    const Index boxes = scores[2];
+    const float threshold = *call.in<float>(3);
+    const float least_score = *call.in<float>(4);
+    const float sigma = call.in<float>(5) != nullptr ? *call.in<float>(5) : 0;
+    std::fill_n(call.out<Index>(0), 3 * capacity, 0);
+    std::fill_n(call.out<float>(1), capacity, 0.0F);
+    Index& count = *call.out<Index>(2) = 0;
+    for (Index line = 0; capacity > 0 && line < scores.count(0, 2); ++line) {
+      const auto box_at = [&](Index number) {
+        const float* corners = call.in<float>(0) + (line / scores[1] * boxes + number) * 4;
+        return Box{std::min(corners[0], corners[2]), std::min(corners[1], corners[3]),
+                   std::max(corners[0], corners[2]), std::max(corners[1], corners[3])};
+      };
+      auto* const first = reinterpret_cast<ScoredBox*>(call.scratch);
+      ScoredBox* last = first;
+      for (Index i = 0; i < boxes; ++i) {
+        if (const float score = call.in<float>(1)[line * boxes + i]; score > least_score)
+          *last++ = {i, score};
+      }
+      for (Index left = capacity / scores.count(0, 2); left > 0 && last != first; --left) {
+        const ScoredBox best = *std::ranges::max_element(first, last, {}, &ScoredBox::score);
+        std::ranges::copy(std::array{line / scores[1], line % scores[1], best.number},
+                          call.out<Index>(0) + 3 * count);
+        call.out<float>(1)[count++] = best.score;
+        for (ScoredBox other : std::span{first, std::exchange(last, first)}) {
+          const float share = overlap(box_at(best.number), box_at(other.number));
+          if (sigma > 0) other.score *= std::exp(-0.5F / sigma * share * share);
+          const bool overlaps = op.drops_at_threshold ? share >= threshold : share > threshold;
+          if (other.number != best.number && !overlaps && other.score > least_score) *last++ = other;
+        }
+      }
+    }
+  };
+  return {run, scores[2] * sizeof(ScoredBox)};
 }
 
 }  // namespace gannet::reference

@@ -23,25 +23,9 @@ Task per_channel_task(const TensorType& quantized, Function function) {
   }};
 }
 
-template <class To, class From>
-To cast(From value) {
-  if constexpr (std::is_same_v<From, Half>) {
-    return cast<To>(static_cast<float>(value));
-  } else if constexpr (std::is_same_v<To, Half>) {
-    return Half{static_cast<float>(value)};
-  } else if constexpr (std::is_same_v<From, float> && std::is_integral_v<To> && !std::is_same_v<To, bool>) {
-    using Limits = std::numeric_limits<To>;
-    if (std::isnan(value)) return 0;
-    if (value >= static_cast<float>(Limits::max())) return Limits::max();
-    return value <= static_cast<float>(Limits::min()) ? Limits::min() : static_cast<To>(value);
-  } else {
-    return static_cast<To>(value);
-  }
-}
-
 }  // namespace
 
-Task task_for(const Convert& /*op*/, const Operands& in, const ResultTypes& out) {
+Task task_for(const Convert& op, const Operands& in, const ResultTypes& out) {
   const TensorType& from = in[0];
   const TensorType& to = out[0];
   if (!from.is_quantized() && !to.is_quantized()) return view_task(from);
@@ -51,12 +35,15 @@ Task task_for(const Convert& /*op*/, const Operands& in, const ResultTypes& out)
   }
   return with_type(QuantizedTypes{}, to.data_type, [&]<class To>() {
     if (!from.is_quantized()) {
-      return per_channel_task<float, To>(to,
-                                         [bounds = bounds_of(to.data_type)](float x, float scale, int zero) {
-                                           return quantize(x, scale, zero, bounds);
-                                         });
+      return per_channel_task<float, To>(to, [op, bounds = bounds_of(to.data_type)](float x, float scale,
+                                                                                    int zero) {
+        return op.rounding == RoundingRule::TiesToEven ? quantize(nearest_even(x / scale), 1, zero, bounds)
+                                                       : quantize(x, scale, zero, bounds);
+      });
     }
-    const Rescale rescale{double{from.quantization.scale()} / to.quantization.scale(), to};
+    Rescale rescale{double{from.quantization.scale()} / to.quantization.scale(), to};
+    if (op.rounding == RoundingRule::TiesToEven)
+      rescale.factor = from.quantization.scale() / to.quantization.scale();
     return with_type(QuantizedTypes{}, from.data_type, [&]<class From>() {
       return map_task<From, To>(from, [rescale, zero = from.quantization.zero_point()](std::int64_t x) {
         return rescale(wrap(x - zero));
@@ -67,11 +54,18 @@ Task task_for(const Convert& /*op*/, const Operands& in, const ResultTypes& out)
 
 Task task_for(const Cast& op, const Operands& in, const ResultTypes& /*out*/) {
   if (op.to == in[0].data_type) return view_task(in[0]);
-  return with_type(AllTypes{}, in[0].data_type, [&]<class From>() {
-    return with_type(AllTypes{}, op.to, [&]<class To>() {
-      return map_task<From, To>(in[0], [](From value) { return cast<To>(value); });
+  using Function = void (*)(const Call&, Index);
+  const Function function = with_type(AllTypes{}, in[0].data_type, [&]<class From>() {
+    return with_type(AllTypes{}, op.to, []<class To>() -> Function {
+      return [](const Call& call, Index count) {
+        // Any byte but zero is true.
+        using Stored = std::conditional_t<std::is_same_v<From, bool>, std::uint8_t, From>;
+        std::transform(call.in<Stored>(0), call.in<Stored>(0) + count, call.out<To>(),
+                       convert_number<To, From>);
+      };
     });
   });
+  return {[function, count = in[0].shape.count()](const Call& call) { function(call, count); }};
 }
 
 }  // namespace gannet::reference

@@ -1,6 +1,7 @@
 // Conv, TransposeConv, and FullyConnected, which is a convolution of images that have one pixel.
 #include "backends/common/arithmetic.h"
 #include "backends/common/hybrid.h"
+#include "backends/reference/integers.h"
 #include "backends/reference/tasks.h"
 #include "backends/reference/windows.h"
 #include "core/type_switch.h"
@@ -20,7 +21,7 @@ struct Convolution {
 
   Index image_size() const { return slides[0].input * slides[1].input * slides[2].input * inputs; }
 
-  /// For each output element of `image`, in order, sums `product(input index, weight index, channel)` over
+  /// For each output element of `image`, in order, sums `product(input index, weight index)` over
   /// its window and calls `finish(sum, channel)`.
   template <class Sum, class Product, class Finish>
   void sweep(Index image, const Product& product, const Finish& finish) const {
@@ -34,8 +35,8 @@ struct Convolution {
             Sum sum = 0;
             window.for_each_tap([&](Index pixel, Index tap) {
               for (Index i = 0; i < inputs_per_group; ++i) {
-                sum += product(pixel * inputs + first_input + i,
-                               (channel * taps + tap) * inputs_per_group + i, channel);
+                sum +=
+                    product(pixel * inputs + first_input + i, (channel * taps + tap) * inputs_per_group + i);
               }
             });
             finish(sum, channel);
@@ -58,7 +59,7 @@ Task float_task(const Convolution& conv) {
     auto* out = call.out<float>();
     for (Index image = 0; image < conv.batch; ++image) {
       conv.sweep<float>(
-          image, [&](Index x, Index w, Index /*channel*/) { return input[x] * weights[w]; },
+          image, [&](Index x, Index w) { return input[x] * weights[w]; },
           [&](float sum, Index channel) {
             *out++ = activate(sum + bias_of<float>(call, channel), conv.activation);
           });
@@ -76,7 +77,7 @@ Task hybrid_task(const Convolution& conv, const Quantization& scales) {
       const DynamicQuantization grid{input, conv.asymmetric_inputs};
       std::ranges::transform(input, steps, [&](float value) { return grid.steps(value); });
       conv.sweep<std::int64_t>(
-          0, [&](Index x, Index w, Index /*channel*/) { return steps[x] * weights[w]; },
+          0, [&](Index x, Index w) { return steps[x] * weights[w]; },
           [&](std::int64_t sum, Index channel) {
             const float real = static_cast<float>(sum) * (grid.scale() * scales.scale(channel));
             *out++ = activate(real + bias_of<float>(call, channel), conv.activation);
@@ -86,34 +87,43 @@ Task hybrid_task(const Convolution& conv, const Quantization& scales) {
   return {run, conv.image_size() * sizeof(std::int32_t)};
 }
 
-template <class T, class Weight>
-Task quantized_task(const Convolution& conv, const Operands& in, const std::vector<Rescale>& rescales) {
-  return {[conv, rescales, input_zero = in[0].quantization.zero_point(),
-           weighting = in[1].quantization](const Call& call) {
-    const T* input = call.in<T>(0);
-    const auto* weights = call.in<Weight>(1);
-    T* out = call.out<T>();
-    for (Index image = 0; image < conv.batch; ++image) {
-      conv.sweep<std::int64_t>(
-          image,
-          [&](Index x, Index w, Index channel) {
-            return (input[x] - input_zero) * (weights[w] - weighting.zero_point(channel));
-          },
-          [&](std::int64_t sum, Index channel) {
-            *out++ = static_cast<T>(rescales[channel](wrap(sum + bias_of<std::int32_t>(call, channel))));
+/// Maps a sum of products, with its bias, to what is stored for this channel.
+std::function<std::int32_t(std::int64_t, Index)> finisher(const Op& op, const Operands& in,
+                                                          const TensorType& result) {
+  if (!result.is_quantized()) return [](std::int64_t sum, Index /*channel*/) { return wrap(sum); };
+  const bool is_wide = in[0].data_type == DataType::Int16 && rounding_of(op) == RoundingRule::TiesAway &&
+                       (!in.has(2) || in[2].data_type == DataType::Int64);
+  return [is_wide, rescales = channel_rescales(op, in, result)](std::int64_t sum, Index channel) {
+    return is_wide ? rescales[channel].wide(sum) : rescales[channel](wrap(sum));
+  };
+}
+
+Task integer_task(const Op& op, const Convolution& conv, const Operands& in, const TensorType& result) {
+  const auto run = [conv, image = in[0], filter = in[1], type = result.data_type,
+                    finish = finisher(op, in, result),
+                    has_wide_bias = in.has(2) && in[2].data_type == DataType::Int64](const Call& call) {
+    auto* scratch = reinterpret_cast<std::int32_t*>(call.scratch);
+    const std::int32_t* input = centered(image, call.inputs[0], scratch);
+    const std::int32_t* weights = centered(filter, call.inputs[1], scratch + image.shape.count());
+    Index at = 0;
+    for (Index entry = 0; entry < conv.batch; ++entry) {
+      // Unsigned sums wrap.
+      conv.sweep<std::uint64_t>(
+          entry, [&](Index x, Index w) { return std::int64_t{input[x]} * weights[w]; },
+          [&](std::uint64_t sum, Index channel) {
+            sum +=
+                has_wide_bias ? bias_of<std::int64_t>(call, channel) : bias_of<std::int32_t>(call, channel);
+            store_integer(type, call.outputs[0], at++, finish(static_cast<std::int64_t>(sum), channel));
           });
     }
-  }};
+  };
+  return {run, (in[0].shape.count() + in[1].shape.count()) * sizeof(std::int32_t)};
 }
 
 Task convolution_task(const Op& op, const Convolution& conv, const Operands& in, const TensorType& result) {
   if (in[1].data_type == DataType::Float32) return float_task(conv);
   if (in[0].data_type == DataType::Float32) return hybrid_task(conv, in[1].quantization);
-  return with_type(ByteTypes{}, in[0].data_type, [&]<class T>() {
-    return with_type(ByteTypes{}, in[1].data_type, [&]<class Weight>() {
-      return quantized_task<T, Weight>(conv, in, channel_rescales(op, in, result));
-    });
-  });
+  return integer_task(op, conv, in, result);
 }
 
 }  // namespace

@@ -8,24 +8,35 @@
 namespace gannet::reference {
 namespace {
 
+/// What a pooling needs to know of one channel of one window.
 template <class T>
-T pool_element(const Pool& op, const WindowAt& window, const T* channel, Index channels, Bounds bounds) {
-  constexpr bool real = std::is_same_v<T, float>;
-  std::conditional_t<real, float, std::int64_t> sum = 0;
-  Index count = 0;
-  T largest{};
-  window.for_each_tap([&](Index pixel, Index /*tap*/) {
-    const T value = channel[pixel * channels];
-    if (count == 0 || value > largest || std::isnan(value)) largest = value;
-    sum += value;
-    ++count;
-  });
-  if constexpr (real) {
-    return activate(op.kind == Pool::Kind::Max ? largest : sum / static_cast<float>(count), op.activation);
-  } else {
-    return static_cast<T>(bounds.clamp(op.kind == Pool::Kind::Max ? largest : rounded_average(sum, count)));
+struct WindowSummary {
+  WindowSummary(const WindowAt& window, const T* channel, Index channels) {
+    window.for_each_tap([&](Index pixel, Index /*tap*/) {
+      const T value = channel[pixel * channels];
+      if (count == 0 || value > largest || std::isnan(value)) {
+        largest = value;
+        largest_at = pixel;
+      }
+      sum += value;
+      ++count;
+    });
   }
-}
+
+  T pooled(const Pool& op, const WindowAt& window, Bounds bounds) const {
+    if constexpr (std::is_same_v<T, float>) {
+      const auto divisor = static_cast<float>(op.counts_padding ? window.padded_taps() : count);
+      return activate(op.kind == Pool::Kind::Max ? largest : sum / divisor, op.activation);
+    } else {
+      return static_cast<T>(bounds.clamp(
+          op.kind == Pool::Kind::Max ? largest : rounded_average(sum, std::max<Index>(count, 1))));
+    }
+  }
+
+  std::conditional_t<std::is_same_v<T, float>, float, std::int64_t> sum = 0;
+  Index count = 0, largest_at = 0;
+  T largest{};
+};
 
 /// Sets each output element to `blend(at, row sample, column sample)`, where `at(y, x)` reads its channel.
 template <class T, class Samples, class Blend>
@@ -62,11 +73,17 @@ Task task_for(const Pool& op, const Operands& in, const ResultTypes& out) {
   const Bounds bounds = out[0].is_quantized() ? activation_bounds(op.activation, out[0]) : Bounds{};
   return with_type(ActivationTypes{}, in[0].data_type, [&]<class T>() -> Task {
     return {[op, image, bounds, slides = op.slides(image)](const Call& call) {
-      T* result = call.out<T>();
+      const Index pixels = image.count(1, image.rank() - 1);
+      Index at = 0;
       for (Index n = 0; n < image[0]; ++n) {
         for_each_window(slides, n, [&](const WindowAt& window) {
           for (Index channel = 0; channel < image.back(); ++channel) {
-            *result++ = pool_element(op, window, call.in<T>(0) + channel, image.back(), bounds);
+            const WindowSummary summary{window, call.in<T>(0) + channel, image.back()};
+            if (op.kind == Pool::Kind::ArgMax) {
+              call.out<std::int64_t>()[at++] = summary.largest_at % pixels;
+            } else {
+              call.out<T>()[at++] = summary.pooled(op, window, bounds);
+            }
           }
         });
       }
@@ -81,7 +98,7 @@ Task task_for(const Resize& op, const Operands& in, const ResultTypes& out) {
                           samples(op, image[2], out[0].shape[2]), blend);
   };
   if (op.kind == Resize::Kind::Nearest) {
-    return with_type(AllTypes{}, in[0].data_type, [&]<class T>() {
+    return with_size(in[0].data_type, [&]<class T>() {
       return sampled(T{}, nearest_samples, [](const auto& at, Index y, Index x) { return at(y, x); });
     });
   }
@@ -89,6 +106,13 @@ Task task_for(const Resize& op, const Operands& in, const ResultTypes& out) {
     case DataType::Int8:
       return sampled(std::int8_t{}, fixed_point_samples, [](const auto& at, const auto& y, const auto& x) {
         return rounding_shift_right(bilinear(at, y, x, unit_weight), 20);
+      });
+    case DataType::Int16:
+      return sampled(std::int16_t{}, fixed_point_samples, [](const auto& at, const auto& y, const auto& x) {
+        const auto wide = [](const auto& sample) {
+          return Sample<std::int64_t>{sample.low, sample.high, sample.weight};
+        };
+        return rounded_average(bilinear<std::int64_t>(at, wide(y), wide(x), unit_weight), 1 << 20);
       });
     case DataType::UInt8:
       return sampled(std::uint8_t{}, float_samples, [](const auto& at, const auto& y, const auto& x) {

@@ -1,5 +1,9 @@
-// Softmax, L2Normalize and ResponseNorm: operators that scale each row by a function of the row.
+// Operators that scale each row by a function of the row.
+#include <bit>
+#include <numeric>
+
 #include "backends/common/arithmetic.h"
+#include "backends/reference/curves.h"
 #include "backends/reference/tasks.h"
 #include "core/type_switch.h"
 
@@ -25,14 +29,46 @@ void softmax_row(const Softmax& op, std::span<const float> row, float* out) {
 }
 
 template <class T>
-void softmax_row(const SoftmaxArithmetic& arithmetic, std::span<const T> row, T* out) {
+void softmax_row(const SoftmaxArithmetic& arithmetic, bool logarithm, std::span<const T> row, T* out) {
   const T largest = *std::ranges::max_element(row);
   std::int64_t sum = 0;
   for (const T x : row) sum += SoftmaxArithmetic::summand(arithmetic.exponential(largest - x));
+  if (logarithm) {
+    const std::int32_t log_of_sum = fixed_log(saturate<std::int32_t>(sum));
+    for (const T x : row)
+      *out++ = saturate<T>(arithmetic.logarithm(largest - x, log_of_sum) + std::numeric_limits<T>::max());
+    return;
+  }
   const Multiplier normalize = SoftmaxArithmetic::normalizer(sum);
   for (const T x : row)
     *out++ = saturate<T>(normalize(arithmetic.exponential(largest - x)) + std::numeric_limits<T>::min());
 }
+
+/// With one table for exp(x) on [-10, 0], and one for 1 / (1 + x) on [0, 1].
+class WideSoftmax {
+ public:
+  WideSoftmax(const Softmax& op, const TensorType& input)
+      : to_table_(input.quantization.scale() * op.beta / (10.0 / 65535)) {}
+
+  void operator()(std::span<const std::int16_t> row, std::int16_t* out) const {
+    static const Curve exponential{-10, 0, [](double x) { return std::exp(x); }};
+    static const Curve reciprocal{0, 1, [](double x) { return 1 / (1 + x); }};
+    const std::int16_t largest = *std::ranges::max_element(row);
+    const auto weight = [&](std::int16_t x) -> std::int64_t {
+      return exponential(saturate<std::int16_t>(std::int64_t{to_table_(x - largest)} + 32767));
+    };
+    std::int64_t sum = 0;
+    for (const std::int16_t x : row) sum += weight(x);
+    const int bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(sum)));
+    const std::int64_t mantissa = ((sum << 17 >> (bits - 1)) + 1) / 2;
+    const std::int64_t share = reciprocal(saturate<std::int16_t>(mantissa - 65536 - 32768));
+    for (const std::int16_t x : row)
+      *out++ = saturate<std::int16_t>(((weight(x) * share >> (bits - 2)) + 1) / 2);
+  }
+
+ private:
+  Multiplier to_table_;
+};
 
 double sum_of_squares(std::span<const float> values) {
   double sum = 0;
@@ -55,13 +91,35 @@ void normalize_row(std::int32_t zero_point, std::span<const T> row, T* out) {
 }  // namespace
 
 Task task_for(const Softmax& op, const Operands& in, const ResultTypes& /*out*/) {
-  const auto task = [&]<class T>(T /*element*/, auto parameters) {
+  if (!in[0].is_quantized())
+    return rows_task<float>(in[0].shape,
+                            [op](std::span<const float> row, float* out) { softmax_row(op, row, out); });
+  if (in[0].data_type == DataType::Int16) return rows_task<std::int16_t>(in[0].shape, WideSoftmax{op, in[0]});
+  return with_type(ByteTypes{}, in[0].data_type, [&]<class T>() {
     return rows_task<T>(in[0].shape,
-                        [parameters](std::span<const T> row, T* out) { softmax_row(parameters, row, out); });
-  };
-  if (!in[0].is_quantized()) return task(float{}, op);
-  return with_type(ByteTypes{}, in[0].data_type,
-                   [&]<class T>() { return task(T{}, SoftmaxArithmetic{op, in[0]}); });
+                        [op, arithmetic = SoftmaxArithmetic{op, in[0]}](std::span<const T> row, T* out) {
+                          softmax_row(arithmetic, op.logarithm, row, out);
+                        });
+  });
+}
+
+Task task_for(const LayerNorm& op, const Operands& in, const ResultTypes& /*out*/) {
+  return {[op, count = in[0].shape.count(), depth = in[0].shape.back()](const Call& call) {
+    const auto* gain = call.in<float>(1);
+    const auto* bias = call.in<float>(2);
+    for (Index first = 0; first < count; first += depth) {
+      const std::span<const float> row(call.in<float>(0) + first, depth);
+      const double mean =
+          op.centers ? std::accumulate(row.begin(), row.end(), 0.0) / static_cast<double>(depth) : 0;
+      double squares = 0;
+      for (const float x : row) squares += (x - mean) * (x - mean);
+      const double spread = std::sqrt(squares / static_cast<double>(depth) + op.epsilon);
+      for (Index i = 0; i < depth; ++i) {
+        call.out<float>()[first + i] = static_cast<float>(
+            (row[i] - mean) / spread * (gain != nullptr ? gain[i] : 1) + (bias != nullptr ? bias[i] : 0));
+      }
+    }
+  }};
 }
 
 Task task_for(const L2Normalize& /*op*/, const Operands& in, const ResultTypes& /*out*/) {

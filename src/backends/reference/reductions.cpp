@@ -1,6 +1,7 @@
 // Reduce and ArgReduce.
 #include "backends/common/arithmetic.h"
 #include "backends/common/strided.h"
+#include "backends/reference/numbers.h"
 #include "backends/reference/tasks.h"
 #include "core/type_switch.h"
 #include "ops/rules.h"
@@ -35,40 +36,61 @@ Task extreme_task(bool largest, const Operands& in) {
 }
 
 template <class T>
-Task sum_task(Reduce::Kind kind, const Operands& in, const TensorType& result) {
-  const Index count = in[0].shape.count() / result.shape.count();
-  const bool mean = kind == Reduce::Kind::Mean;
-  if constexpr (std::is_same_v<T, float>) {
-    return fold_task<T>(in, 0.0, std::plus<double>{},
-                        [=](double sum) { return mean ? sum / static_cast<double>(count) : sum; });
-  } else {
-    const auto add = [](std::int64_t sum, std::int64_t x) {
-      return static_cast<std::int64_t>(static_cast<std::uint64_t>(sum) + static_cast<std::uint64_t>(x));
-    };
-    if (!result.is_quantized()) {
-      return fold_task<T>(in, std::int64_t{0}, add,
-                          [=](std::int64_t sum) { return mean && count > 0 ? sum / count : sum; });
-    }
-    const Rescale rescale = reduction_rescale(kind, count, in[0], result);
-    return fold_task<T>(in, -count * in[0].quantization.zero_point(), add,
-                        [rescale](std::int64_t sum) { return rescale(wrap(sum)); });
+Task plain_fold_task(Reduce::Kind kind, const Operands& in, Index count) {
+  using Total = Widest<T>;
+  const bool multiplies = kind == Reduce::Kind::Product;
+  const auto divisor = static_cast<Total>(kind == Reduce::Kind::Mean ? count : 1);
+  return fold_task<T>(
+      in, static_cast<Total>(multiplies ? 1 : 0),
+      [multiplies](Total total, Total x) {
+        return reference::combine(multiplies ? Binary::Kind::Mul : Binary::Kind::Add, total, x);
+      },
+      [divisor](Total total) { return std::is_integral_v<T> && divisor == 0 ? total : total / divisor; });
+}
+
+template <class T>
+Task quantized_fold_task(Reduce::Kind kind, const Operands& in, const TensorType& result, Index count) {
+  const std::int64_t zero = in[0].quantization.zero_point();
+  if (kind != Reduce::Kind::Product) {
+    return fold_task<T>(in, -count * zero, std::plus<std::int64_t>{},
+                        [rescale = reduction_rescale(kind, count, in[0], result)](std::int64_t sum) {
+                          return rescale(wrap(sum));
+                        });
   }
+  // Each factor takes an equal share of the rescaling, which keeps the running product in range.
+  const Rescale share{
+      in[0].quantization.scale() /
+          std::pow(double{result.quantization.scale()}, 1 / static_cast<double>(std::max<Index>(count, 1))),
+      result};
+  constexpr std::int64_t none = std::numeric_limits<std::int64_t>::min();
+  return fold_task<T>(
+      in, none,
+      [=](std::int64_t product, T x) -> std::int64_t {
+        return product == none ? x - zero : share.multiplier.wide(product * (x - zero));
+      },
+      [=](std::int64_t product) {
+        return product == none ? quantize(1, result.quantization.scale(), share.zero_point, share.bounds)
+                               : share.wide(product);
+      });
 }
 
 }  // namespace
 
 Task task_for(const Reduce& op, const Operands& in, const ResultTypes& out) {
-  if (op.kind == Reduce::Kind::Product)
-    return fold_task<float>(in, 1.0, std::multiplies<double>{}, std::identity{});
+  const bool is_largest = op.kind == Reduce::Kind::Max;
   if (in[0].data_type == DataType::Bool) {
-    const bool any = op.kind == Reduce::Kind::Max;
     return fold_task<std::uint8_t>(
-        in, !any, [any](bool a, bool b) { return any ? a || b : a && b; }, std::identity{});
+        in, !is_largest, [is_largest](bool a, bool b) { return is_largest ? a || b : a && b; },
+        std::identity{});
+  }
+  const Index count = in[0].shape.count() / out[0].shape.count();
+  const bool is_extreme = is_largest || op.kind == Reduce::Kind::Min;
+  if (in[0].is_quantized() && !is_extreme) {
+    return with_type(SmallIntegerTypes{}, in[0].data_type,
+                     [&]<class T>() { return quantized_fold_task<T>(op.kind, in, out[0], count); });
   }
   return with_type(NumberTypes{}, in[0].data_type, [&]<class T>() {
-    if (op.kind == Reduce::Kind::Mean || op.kind == Reduce::Kind::Sum)
-      return sum_task<T>(op.kind, in, out[0]);
-    return extreme_task<T>(op.kind == Reduce::Kind::Max, in);
+    return is_extreme ? extreme_task<T>(is_largest, in) : plain_fold_task<T>(op.kind, in, count);
   });
 }
 

@@ -1,4 +1,4 @@
-// TopK, Find, HashProjection and Multinomial.
+// Operators that sort, search, hash or draw.
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -10,21 +10,83 @@
 #include "core/type_switch.h"
 
 namespace gannet::reference {
+namespace {
 
-Task task_for(const TopK& /*op*/, const Operands& in, const ResultTypes& out) {
+/// NaN ranks above everything, which keeps the order strict.
+template <class T>
+std::weak_ordering compare(T a, T b) {
+  if (std::isnan(a) || std::isnan(b)) return std::isnan(a) <=> std::isnan(b);
+  return (a > b) <=> (a < b);
+}
+
+using CompareSlices = std::weak_ordering (*)(const std::byte* data, Index width, Index a, Index b);
+
+void find_unique(const Unique& op, const Call& call, Index count, Index width, CompareSlices compare_slices) {
+  auto* order = reinterpret_cast<Index*>(call.scratch);
+  auto* firsts = call.out<Index>(0);
+  auto* counts = call.out<Index>(1);
+  auto* groups = call.out<Index>(2);
+  const auto sign = [&](Index a, Index b) { return compare_slices(call.inputs[0], width, a, b); };
+  std::iota(order, order + count, 0);
+  std::sort(order, order + count,
+            [&](Index a, Index b) { return std::is_eq(sign(a, b)) ? a < b : std::is_lt(sign(a, b)); });
+  std::fill_n(firsts, count, 0);
+  std::fill_n(counts, count, 0);
+  // Each slice's group is first named by its first member, and then by that one's place among the firsts.
+  Index found = 0;
+  for (Index i = 0; i < count; ++i) {
+    if (i == 0 || std::is_neq(sign(order[i - 1], order[i]))) firsts[found++] = order[i];
+    groups[order[i]] = firsts[found - 1];
+  }
+  if (!op.sorts) std::sort(firsts, firsts + found);
+  for (Index i = 0; i < found; ++i) order[firsts[i]] = i;
+  for (Index i = 0; i < count; ++i) ++counts[groups[i] = order[groups[i]]];
+  *call.out<Index>(3) = found;
+}
+
+}  // namespace
+
+Task task_for(const Unique& op, const Operands& in, const ResultTypes& /*out*/) {
+  const CompareSlices compare_slices =
+      with_type(NumberTypes{}, in[0].data_type, []<class T>() -> CompareSlices {
+        return [](const std::byte* data, Index width, Index a, Index b) {
+          const auto* first = reinterpret_cast<const T*>(data) + a * width;
+          const auto* second = reinterpret_cast<const T*>(data) + b * width;
+          return std::lexicographical_compare_three_way(first, first + width, second, second + width,
+                                                        compare<T>);
+        };
+      });
+  const Shape& shape = in[0].shape;
+  return {[=, count = shape[0], width = shape.count(1, shape.rank())](const Call& call) {
+            find_unique(op, call, count, width, compare_slices);
+          },
+          shape[0] * sizeof(Index)};
+}
+
+Task task_for(const Locate& /*op*/, const Operands& in, const ResultTypes& /*out*/) {
+  return {[shape = in[0].shape, strides = dense_strides(in[0].shape)](const Call& call) {
+    auto* result = call.out<Index>();
+    for (Index at = 0, count = shape.count(); at < count; ++at) {
+      if (call.inputs[0][at] == std::byte{0}) continue;
+      for (int axis = 0; axis < shape.rank(); ++axis) *result++ = at / strides[axis] % shape[axis];
+    }
+  }};
+}
+
+Task task_for(const TopK& op, const Operands& in, const ResultTypes& out) {
   const Index depth = in[0].shape.back();
   return with_type(NumberTypes{}, in[0].data_type, [&]<class T>() -> Task {
-    const auto run = [depth, k = out[0].shape.back(), rows = in[0].shape.count() / depth](const Call& call) {
+    const auto run = [op, depth, k = out[0].shape.back(),
+                      rows = in[0].shape.count() / depth](const Call& call) {
       auto* order = reinterpret_cast<std::int32_t*>(call.scratch);
       for (Index row = 0; row < rows; ++row) {
         const T* values = call.in<T>(0) + row * depth;
-        // NaN ranks above everything, which keeps the order strict.
-        const auto rank = [&](std::int32_t i) {
-          return std::tuple{std::isnan(values[i]), std::isnan(values[i]) ? T{} : values[i], -i};
-        };
         std::iota(order, order + depth, 0);
-        std::partial_sort(order, order + k, order + depth,
-                          [&](std::int32_t a, std::int32_t b) { return rank(a) > rank(b); });
+        std::partial_sort(order, order + k, order + depth, [&](std::int32_t a, std::int32_t b) {
+          const std::weak_ordering sign =
+              op.largest ? compare(values[b], values[a]) : compare(values[a], values[b]);
+          return std::is_eq(sign) ? a < b : std::is_lt(sign);
+        });
         std::transform(order, order + k, call.out<T>(0) + row * k, [&](std::int32_t i) { return values[i]; });
         std::copy_n(order, k, call.out<std::int32_t>(1) + row * k);
       }

@@ -22,6 +22,15 @@ Task task_for(const Reduce& op, const Operands& in, const ResultTypes& out);
 Task task_for(const ArgReduce& op, const Operands& in, const ResultTypes& out);
 Task task_for(const Softmax& op, const Operands& in, const ResultTypes& out);
 
+Task task_for(const Range& op, const Operands& in, const ResultTypes& out);
+Task task_for(const Accumulate& op, const Operands& in, const ResultTypes& out);
+Task task_for(const Scatter& op, const Operands& in, const ResultTypes& out);
+
+Task task_for(const Interpolate& op, const Operands& in, const ResultTypes& out);
+Task task_for(const GridSample& op, const Operands& in, const ResultTypes& out);
+Task task_for(const Custom& op, const Operands& in, const ResultTypes& out);
+
+Task task_for(const LayerNorm& op, const Operands& in, const ResultTypes& out);
 Task task_for(const L2Normalize& op, const Operands& in, const ResultTypes& out);
 Task task_for(const ResponseNorm& op, const Operands& in, const ResultTypes& out);
 
@@ -32,9 +41,12 @@ Task task_for(const RoiPool& op, const Operands& in, const ResultTypes& out);
 Task task_for(const BoxTransform& op, const Operands& in, const ResultTypes& out);
 Task task_for(const BoxSuppression& op, const Operands& in, const ResultTypes& out);
 Task task_for(const BoxProposals& op, const Operands& in, const ResultTypes& out);
+Task task_for(const PickBoxes& op, const Operands& in, const ResultTypes& out);
 Task task_for(const HeatmapPeaks& op, const Operands& in, const ResultTypes& out);
 
 Task task_for(const TopK& op, const Operands& in, const ResultTypes& out);
+Task task_for(const Locate& op, const Operands& in, const ResultTypes& out);
+Task task_for(const Unique& op, const Operands& in, const ResultTypes& out);
 Task task_for(const Find& op, const Operands& in, const ResultTypes& out);
 Task task_for(const HashProjection& op, const Operands& in, const ResultTypes& out);
 Task task_for(const Multinomial& op, const Operands& in, const ResultTypes& out);

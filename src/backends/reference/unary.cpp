@@ -1,28 +1,66 @@
 // Unary, Clamp and Lookup.
 #include "backends/common/arithmetic.h"
+#include "backends/reference/curves.h"
+#include "backends/reference/numbers.h"
 #include "backends/reference/tasks.h"
 #include "core/type_switch.h"
 
 namespace gannet::reference {
 namespace {
 
-float apply(const Unary& op, float x) {
+/// In the precision of `T`, on which the tables of quantized functions depend.
+template <class T>
+T apply(const Unary& op, T x) {
+  using enum Unary::Kind;
   switch (op.kind) {
-    case Unary::Kind::Abs: return std::abs(x);
-    case Unary::Kind::Elu: return x < 0 ? op.alpha * std::expm1(x) : x;
-    case Unary::Kind::Floor: return std::floor(x);
-    case Unary::Kind::Sin: return std::sin(x);
-    case Unary::Kind::Exp: return std::exp(x);
-    case Unary::Kind::HardSwish: return x * activate(x + 3, Activation::relu6()) / 6;
-    case Unary::Kind::LeakyRelu: return x > 0 ? x : x * op.alpha;
-    case Unary::Kind::Log: return std::log(x);
-    case Unary::Kind::Logistic: return 1 / (1 + std::exp(-x));
-    case Unary::Kind::Neg: return -x;
-    case Unary::Kind::Rsqrt: return 1 / std::sqrt(x);
-    case Unary::Kind::Sqrt: return std::sqrt(x);
-    case Unary::Kind::Tanh: return std::tanh(x);
+    case Abs: return std::abs(x);
+    case Acos: return std::acos(x);
+    case Acosh: return std::acosh(x);
+    case Asin: return std::asin(x);
+    case Asinh: return std::asinh(x);
+    case Atan: return std::atan(x);
+    case Atanh: return std::atanh(x);
+    case Ceil: return std::ceil(x);
+    case Cos: return std::cos(x);
+    case Cosh: return std::cosh(x);
+    case Elu: return x < 0 ? op.alpha * std::expm1(x) : x;
+    case Erf: return std::erf(x);
+    case Exp: return std::exp(x);
+    case ExpLessOne: return std::expm1(x);
+    case Floor: return std::floor(x);
+    case Gelu: return x / 2 * std::erfc(x * -T(0.7071067811865476));
+    case GeluTanh: return x / 2 * (1 + std::tanh(T(0.7978845608028654) * (x + T(0.044715) * x * x * x)));
+    case HardSwish: return x * std::min<T>(std::max<T>(x + 3, 0), 6) / 6;
+    case LeakyRelu: return x > 0 ? x : x * op.alpha;
+    case Log: return std::log(x);
+    case Logistic: return 1 / (1 + std::exp(-x));
+    case LogOfOnePlus: return std::log1p(x);
+    case Neg: return -x;
+    case Round: return std::isfinite(x) ? std::copysign(x - std::remainder(x, T{1}), x) : x;
+    case Rsqrt: return 1 / std::sqrt(x);
+    case Sign: return x == 0 || std::isnan(x) ? x : std::copysign(T{1}, x);
+    case Sin: return std::sin(x);
+    case Sinh: return std::sinh(x);
+    case Softplus: return std::max<T>(x, 0) + std::log1p(std::exp(-std::abs(x)));
+    case Sqrt: return std::sqrt(x);
+    case Swish: return x / (1 + std::exp(-x));
+    case Tan: return std::tan(x);
+    case Tanh: return std::tanh(x);
   }
   return x;
+}
+
+template <class T>
+Task plain_unary_task(const Unary& op, const TensorType& input) {
+  return map_task<T, T>(input, [op](T x) {
+    if constexpr (std::is_floating_point_v<T>) {
+      return apply(op, x);
+    } else {
+      const bool is_negative = std::cmp_less(x, 0);
+      if (op.kind == Unary::Kind::Sign) return is_negative ? static_cast<T>(-1) : std::min<T>(x, 1);
+      return op.kind == Unary::Kind::Neg || is_negative ? combine_as(Binary::Kind::Sub, T{0}, x) : x;
+    }
+  });
 }
 
 /// x * relu6(x + 3) / 6 in 16-bit fixed point, on an input scaled up by 128.
@@ -58,45 +96,67 @@ class HardSwishArithmetic {
   Bounds bounds_;
 };
 
-/// `function` takes a stored input less its zero point.
-template <class Function>
-Task centered_task(const TensorType& input, Function function) {
-  return with_type(ByteTypes{}, input.data_type, [&]<class T>() {
+/// Maps a stored input less its zero point to the stored result.
+using CenteredFunction = std::function<std::int32_t(std::int32_t)>;
+
+Task centered_task(const TensorType& input, const CenteredFunction& function) {
+  return with_type(SmallIntegerTypes{}, input.data_type, [&]<class T>() {
     return map_task<T, T>(
         input, [function, zero = input.quantization.zero_point()](T x) { return function(x - zero); });
   });
 }
 
+/// For the functions that have no fixed-point form of their own.
+CenteredFunction sampled_function(const Unary& op, const TensorType& input, const TensorType& result) {
+  const Bounds bounds = bounds_of(result.data_type);
+  const float to = result.quantization.scale();
+  const std::int32_t zero_point = result.quantization.zero_point();
+  const auto real = [=](float x) {
+    // Outside its domain, each goes to the end of the range that it was heading for.
+    if (x <= 0 && op.kind == Unary::Kind::Log) return static_cast<float>(bounds.min - zero_point) * to;
+    if (x <= 0 && op.kind == Unary::Kind::Rsqrt) return static_cast<float>(bounds.max) * to;
+    return apply(op, x);
+  };
+  if (is_byte(input.data_type)) {
+    return [=, from = input.quantization.scale()](std::int32_t x) {
+      return quantize(real(from * static_cast<float>(x)) * (1 / to), 1, zero_point, bounds);
+    };
+  }
+  if (op.kind == Unary::Kind::Logistic || op.kind == Unary::Kind::Tanh) {
+    require(std::abs(to * 32768 - 1) < 0.001F && zero_point == 0,
+            "the result must have scale 1/32768 and zero point 0, but is {}", result);
+    return Sigmoid{input.quantization.scale(), op.kind == Unary::Kind::Tanh};
+  }
+  return [curve = Curve{input.quantization, result.quantization, real},
+          zero = input.quantization.zero_point()](std::int32_t x) { return curve(x + zero); };
+}
+
+CenteredFunction quantized_function(const Unary& op, const TensorType& input, const TensorType& result) {
+  const float from = input.quantization.scale();
+  const float to = result.quantization.scale();
+  if (op.kind == Unary::Kind::HardSwish) return HardSwishArithmetic{input, result};
+  if (op.kind == Unary::Kind::Abs)
+    return [rescale = Rescale{from / to, result}](std::int32_t x) { return rescale(std::abs(x)); };
+  if (op.kind == Unary::Kind::LeakyRelu) {
+    return [above = Rescale{from / to, result}, below = Rescale{from * op.alpha / to, result}](
+               std::int32_t x) { return x >= 0 ? above(x) : below(x); };
+  }
+  if (op.kind != Unary::Kind::Rsqrt || !is_byte(input.data_type)) return sampled_function(op, input, result);
+  constexpr int fraction_bits = 20;
+  Rescale rescale{1.0 / (std::sqrt(from) * to), result};
+  rescale.multiplier.exponent -= fraction_bits;
+  return [rescale](std::int32_t x) {
+    Multiplier inverse = inverse_square_root(x);
+    inverse.exponent += fraction_bits;
+    return x > 0 ? rescale(inverse(1)) : rescale.bounds.max;
+  };
+}
+
 }  // namespace
 
 Task task_for(const Unary& op, const Operands& in, const ResultTypes& out) {
-  if (in[0].data_type == DataType::Int32) {
-    return map_task<std::int32_t, std::int32_t>(
-        in[0], [op](std::int64_t x) { return op.kind == Unary::Kind::Abs ? std::abs(x) : -x; });
-  }
-  if (!in[0].is_quantized()) return map_task<float, float>(in[0], [op](float x) { return apply(op, x); });
-  const float from = in[0].quantization.scale();
-  const float to = out[0].quantization.scale();
-  if (op.kind == Unary::Kind::HardSwish) return centered_task(in[0], HardSwishArithmetic{in[0], out[0]});
-  if (op.kind == Unary::Kind::LeakyRelu) {
-    return centered_task(in[0],
-                         [above = Rescale{from / to, out[0]}, below = Rescale{from * op.alpha / to, out[0]}](
-                             std::int32_t x) { return x >= 0 ? above(x) : below(x); });
-  }
-  if (op.kind == Unary::Kind::Rsqrt) {
-    constexpr int fraction_bits = 20;
-    Rescale rescale{1.0 / (std::sqrt(from) * to), out[0]};
-    rescale.multiplier.exponent -= fraction_bits;
-    return centered_task(in[0], [rescale](std::int32_t x) {
-      Multiplier inverse = inverse_square_root(x);
-      inverse.exponent += fraction_bits;
-      return x > 0 ? rescale(inverse(1)) : rescale.bounds.max;
-    });
-  }
-  const std::int32_t zero_point = out[0].quantization.zero_point();
-  return centered_task(in[0], [=, bounds = bounds_of(out[0].data_type)](std::int32_t x) {
-    return quantize(apply(op, from * static_cast<float>(x)) * (1 / to), 1, zero_point, bounds);
-  });
+  if (in[0].is_quantized()) return centered_task(in[0], quantized_function(op, in[0], out[0]));
+  return with_type(NumberTypes{}, in[0].data_type, [&]<class T>() { return plain_unary_task<T>(op, in[0]); });
 }
 
 Task task_for(const Clamp& op, const Operands& in, const ResultTypes& out) {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+
+#include "core/buffer.h"
 #include "gannet/ops/window.h"
 
 namespace gannet::reference {
@@ -14,6 +17,17 @@ class WindowAt {
   template <class Visit>
   void for_each_tap(const Visit& visit) const {
     descend<0>(image_, 0, visit);
+  }
+
+  /// How many taps are on the image or its padding.
+  Index padded_taps() const {
+    Index taps = 1;
+    for (int axis = 0; axis < Window::max_axes; ++axis) {
+      const Slide& slide = slides_[axis];
+      taps *= std::min(slide.filter, divide_up(slide.input + slide.after - slide.position(position_[axis], 0),
+                                               slide.dilation));
+    }
+    return taps;
   }
 
  private:

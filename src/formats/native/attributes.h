@@ -1,10 +1,8 @@
-// The stored names of every attribute and enumerator. They are part of the file format: the C++ may be
+// The stored names of every attribute. They are part of the file format: the C++ may be
 // reordered or renamed, but these strings never change.
 #pragma once
 
-#include <string_view>
 #include <tuple>
-#include <utility>
 
 #include "gannet/ops.h"
 
@@ -34,6 +32,10 @@ template <>
 inline constexpr std::tuple fields_of<Quantization>{Field{"scales", &Quantization::scales},
                                                     Field{"zero_points", &Quantization::zero_points},
                                                     Field{"axis", &Quantization::axis}};
+template <>
+inline constexpr std::tuple fields_of<Accumulate>{Field{"multiplies", &Accumulate::multiplies},
+                                                  Field{"is_exclusive", &Accumulate::is_exclusive},
+                                                  Field{"backwards", &Accumulate::backwards}};
 template <>
 inline constexpr std::tuple fields_of<ArgReduce>{Field{"largest", &ArgReduce::largest},
                                                  Field{"index_type", &ArgReduce::index_type}};
@@ -70,7 +72,13 @@ inline constexpr std::tuple fields_of<Concat>{Field{"axis", &Concat::axis}};
 template <>
 inline constexpr std::tuple fields_of<Conv>{
     Field{"window", &Conv::window}, Field{"activation", &Conv::activation}, Field{"layout", &Conv::layout},
-    Field{"asymmetric_inputs", &Conv::asymmetric_inputs}};
+    Field{"asymmetric_inputs", &Conv::asymmetric_inputs}, Field{"rounding", &Conv::rounding}};
+template <>
+inline constexpr std::tuple fields_of<Convert>{Field{"rounding", &Convert::rounding}};
+template <>
+inline constexpr std::tuple fields_of<Custom>{Field{"code", &Custom::code},
+                                              Field{"options", &Custom::options},
+                                              Field{"result_count", &Custom::result_count}};
 template <>
 inline constexpr std::tuple fields_of<DepthToSpace>{Field{"block", &DepthToSpace::block},
                                                     Field{"layout", &DepthToSpace::layout}};
@@ -90,10 +98,19 @@ inline constexpr std::tuple fields_of<DetectionPostProcess>{
 template <>
 inline constexpr std::tuple fields_of<FullyConnected>{
     Field{"activation", &FullyConnected::activation}, Field{"keep_rank", &FullyConnected::keep_rank},
-    Field{"asymmetric_inputs", &FullyConnected::asymmetric_inputs}};
+    Field{"asymmetric_inputs", &FullyConnected::asymmetric_inputs},
+    Field{"rounding", &FullyConnected::rounding}};
 template <>
 inline constexpr std::tuple fields_of<Gather>{Field{"axis", &Gather::axis},
-                                              Field{"batch_axes", &Gather::batch_axes}};
+                                              Field{"batch_axes", &Gather::batch_axes},
+                                              Field{"takes_negatives", &Gather::takes_negatives}};
+template <>
+inline constexpr std::tuple fields_of<GatherNd>{Field{"batch_axes", &GatherNd::batch_axes},
+                                                Field{"takes_negatives", &GatherNd::takes_negatives}};
+template <>
+inline constexpr std::tuple fields_of<GridSample>{
+    Field{"filter", &GridSample::filter}, Field{"outside", &GridSample::outside},
+    Field{"align_corners", &GridSample::align_corners}, Field{"layout", &GridSample::layout}};
 template <>
 inline constexpr std::tuple fields_of<Gru>{Field{"traversal", &Gru::traversal},
                                            Field{"reset_after", &Gru::reset_after},
@@ -103,6 +120,19 @@ inline constexpr std::tuple fields_of<HashProjection>{Field{"kind", &HashProject
 template <>
 inline constexpr std::tuple fields_of<If>{Field{"then_branch", &If::then_branch},
                                           Field{"else_branch", &If::else_branch}};
+template <>
+inline constexpr std::tuple fields_of<Interpolate>{
+    Field{"axis", &Interpolate::axis},
+    Field{"filter", &Interpolate::filter},
+    Field{"alignment", &Interpolate::alignment},
+    Field{"snap", &Interpolate::snap},
+    Field{"cubic_coefficient", &Interpolate::cubic_coefficient},
+    Field{"antialias", &Interpolate::antialias},
+    Field{"excludes_outside", &Interpolate::excludes_outside},
+    Field{"outside_value", &Interpolate::outside_value}};
+template <>
+inline constexpr std::tuple fields_of<LayerNorm>{Field{"epsilon", &LayerNorm::epsilon},
+                                                 Field{"centers", &LayerNorm::centers}};
 template <>
 inline constexpr std::tuple fields_of<Lstm>{Field{"traversal", &Lstm::traversal},
                                             Field{"squash", &Lstm::squash},
@@ -114,18 +144,29 @@ inline constexpr std::tuple fields_of<Lstm>{Field{"traversal", &Lstm::traversal}
                                             Field{"peepholes_wrap_at_units", &Lstm::peepholes_wrap_at_units}};
 template <>
 inline constexpr std::tuple fields_of<MatMul>{Field{"transpose_a", &MatMul::transpose_a},
-                                              Field{"transpose_b", &MatMul::transpose_b}};
+                                              Field{"transpose_b", &MatMul::transpose_b},
+                                              Field{"rounding", &MatMul::rounding}};
 template <>
 inline constexpr std::tuple fields_of<Multinomial>{Field{"samples", &Multinomial::samples}};
 template <>
 inline constexpr std::tuple fields_of<Pad>{Field{"mode", &Pad::mode}};
 template <>
-inline constexpr std::tuple fields_of<Pool>{
-    Field{"kind", &Pool::kind}, Field{"size", &Pool::size}, Field{"window", &Pool::window},
-    Field{"activation", &Pool::activation}, Field{"layout", &Pool::layout}};
+inline constexpr std::tuple fields_of<PickBoxes>{Field{"drops_at_threshold", &PickBoxes::drops_at_threshold}};
+template <>
+inline constexpr std::tuple fields_of<Pool>{Field{"kind", &Pool::kind},
+                                            Field{"size", &Pool::size},
+                                            Field{"window", &Pool::window},
+                                            Field{"activation", &Pool::activation},
+                                            Field{"layout", &Pool::layout},
+                                            Field{"rounds_up", &Pool::rounds_up},
+                                            Field{"counts_padding", &Pool::counts_padding}};
 template <>
 inline constexpr std::tuple fields_of<Reduce>{Field{"kind", &Reduce::kind},
                                               Field{"keep_rank", &Reduce::keep_rank}};
+template <>
+inline constexpr std::tuple fields_of<Reinterpret>{Field{"to", &Reinterpret::to}};
+template <>
+inline constexpr std::tuple fields_of<Reshape>{Field{"zero_copies", &Reshape::zero_copies}};
 template <>
 inline constexpr std::tuple fields_of<Resize>{
     Field{"kind", &Resize::kind}, Field{"align_corners", &Resize::align_corners},
@@ -143,6 +184,9 @@ inline constexpr std::tuple fields_of<RoiPool>{
     Field{"width", &RoiPool::width},         Field{"y_stride", &RoiPool::y_stride},
     Field{"x_stride", &RoiPool::x_stride},   Field{"y_samples", &RoiPool::y_samples},
     Field{"x_samples", &RoiPool::x_samples}, Field{"layout", &RoiPool::layout}};
+template <>
+inline constexpr std::tuple fields_of<Scatter>{Field{"kind", &Scatter::kind},
+                                               Field{"negative", &Scatter::negative}};
 template <>
 inline constexpr std::tuple fields_of<ShapeOf>{Field{"index_type", &ShapeOf::index_type}};
 template <>
@@ -165,111 +209,17 @@ inline constexpr std::tuple fields_of<Svdf>{Field{"rank", &Svdf::rank}, Field{"s
                                             Field{"asymmetric_inputs", &Svdf::asymmetric_inputs},
                                             Field{"shifts_after", &Svdf::shifts_after}};
 template <>
-inline constexpr std::tuple fields_of<TransposeConv>{Field{"window", &TransposeConv::window},
-                                                     Field{"activation", &TransposeConv::activation}};
+inline constexpr std::tuple fields_of<TopK>{Field{"largest", &TopK::largest}};
+template <>
+inline constexpr std::tuple fields_of<TransposeConv>{
+    Field{"window", &TransposeConv::window}, Field{"activation", &TransposeConv::activation},
+    Field{"extra", &TransposeConv::extra}, Field{"rounding", &TransposeConv::rounding}};
 template <>
 inline constexpr std::tuple fields_of<Unary>{Field{"kind", &Unary::kind}, Field{"alpha", &Unary::alpha}};
 template <>
+inline constexpr std::tuple fields_of<Unique>{Field{"sorts", &Unique::sorts}};
+template <>
 inline constexpr std::tuple fields_of<While>{Field{"condition", &While::condition},
                                              Field{"body", &While::body}};
-
-template <class T>
-struct Enumerator {
-  std::string_view name;
-  T value;
-};
-
-template <class T>
-inline constexpr std::nullptr_t enumerators_of{};
-
-template <>
-inline constexpr auto enumerators_of<Layout> = std::to_array<Enumerator<Layout>>(
-    {{"ChannelsLast", Layout::ChannelsLast}, {"ChannelsFirst", Layout::ChannelsFirst}});
-template <>
-inline constexpr auto enumerators_of<Padding> =
-    std::to_array<Enumerator<Padding>>({{"Explicit", Padding::Explicit}, {"Same", Padding::Same}});
-template <>
-inline constexpr auto enumerators_of<Squash> =
-    std::to_array<Enumerator<Squash>>({{"Tanh", Squash::Tanh},
-                                       {"Logistic", Squash::Logistic},
-                                       {"Relu", Squash::Relu},
-                                       {"Relu6", Squash::Relu6},
-                                       {"ReluMinusOneToOne", Squash::ReluMinusOneToOne},
-                                       {"None", Squash::None}});
-template <>
-inline constexpr auto enumerators_of<Binary::Kind> =
-    std::to_array<Enumerator<Binary::Kind>>({{"Add", Binary::Kind::Add},
-                                             {"Sub", Binary::Kind::Sub},
-                                             {"Mul", Binary::Kind::Mul},
-                                             {"Div", Binary::Kind::Div},
-                                             {"FloorDiv", Binary::Kind::FloorDiv},
-                                             {"Max", Binary::Kind::Max},
-                                             {"Min", Binary::Kind::Min},
-                                             {"Prelu", Binary::Kind::Prelu},
-                                             {"And", Binary::Kind::And},
-                                             {"Or", Binary::Kind::Or},
-                                             {"Pow", Binary::Kind::Pow}});
-template <>
-inline constexpr auto enumerators_of<BoxSuppression::Kind> =
-    std::to_array<Enumerator<BoxSuppression::Kind>>({{"Hard", BoxSuppression::Kind::Hard},
-                                                     {"Linear", BoxSuppression::Kind::Linear},
-                                                     {"Gaussian", BoxSuppression::Kind::Gaussian}});
-template <>
-inline constexpr auto enumerators_of<Compare::Kind> =
-    std::to_array<Enumerator<Compare::Kind>>({{"Equal", Compare::Kind::Equal},
-                                              {"NotEqual", Compare::Kind::NotEqual},
-                                              {"Less", Compare::Kind::Less},
-                                              {"LessEqual", Compare::Kind::LessEqual},
-                                              {"Greater", Compare::Kind::Greater},
-                                              {"GreaterEqual", Compare::Kind::GreaterEqual}});
-template <>
-inline constexpr auto enumerators_of<HashProjection::Kind> = std::to_array<Enumerator<HashProjection::Kind>>(
-    {{"Bits", HashProjection::Kind::Bits},
-     {"Signatures", HashProjection::Kind::Signatures},
-     {"OffsetSignatures", HashProjection::Kind::OffsetSignatures}});
-template <>
-inline constexpr auto enumerators_of<Pad::Mode> =
-    std::to_array<Enumerator<Pad::Mode>>({{"Constant", Pad::Mode::Constant},
-                                          {"Reflect", Pad::Mode::Reflect},
-                                          {"Symmetric", Pad::Mode::Symmetric}});
-template <>
-inline constexpr auto enumerators_of<Pool::Kind> =
-    std::to_array<Enumerator<Pool::Kind>>({{"Max", Pool::Kind::Max}, {"Average", Pool::Kind::Average}});
-template <>
-inline constexpr auto enumerators_of<Reduce::Kind> =
-    std::to_array<Enumerator<Reduce::Kind>>({{"Mean", Reduce::Kind::Mean},
-                                             {"Sum", Reduce::Kind::Sum},
-                                             {"Max", Reduce::Kind::Max},
-                                             {"Min", Reduce::Kind::Min},
-                                             {"Product", Reduce::Kind::Product}});
-template <>
-inline constexpr auto enumerators_of<Resize::Kind> = std::to_array<Enumerator<Resize::Kind>>(
-    {{"Nearest", Resize::Kind::Nearest}, {"Bilinear", Resize::Kind::Bilinear}});
-template <>
-inline constexpr auto enumerators_of<Unary::Kind> =
-    std::to_array<Enumerator<Unary::Kind>>({{"Abs", Unary::Kind::Abs},
-                                            {"Exp", Unary::Kind::Exp},
-                                            {"HardSwish", Unary::Kind::HardSwish},
-                                            {"LeakyRelu", Unary::Kind::LeakyRelu},
-                                            {"Log", Unary::Kind::Log},
-                                            {"Logistic", Unary::Kind::Logistic},
-                                            {"Neg", Unary::Kind::Neg},
-                                            {"Rsqrt", Unary::Kind::Rsqrt},
-                                            {"Sqrt", Unary::Kind::Sqrt},
-                                            {"Tanh", Unary::Kind::Tanh},
-                                            {"Elu", Unary::Kind::Elu},
-                                            {"Floor", Unary::Kind::Floor},
-                                            {"Sin", Unary::Kind::Sin}});
-template <>
-inline constexpr auto enumerators_of<DataType> =
-    std::to_array<Enumerator<DataType>>({{"float32", DataType::Float32},
-                                         {"float16", DataType::Float16},
-                                         {"int8", DataType::Int8},
-                                         {"uint8", DataType::UInt8},
-                                         {"int16", DataType::Int16},
-                                         {"uint16", DataType::UInt16},
-                                         {"int32", DataType::Int32},
-                                         {"int64", DataType::Int64},
-                                         {"bool", DataType::Bool}});
 
 }  // namespace gannet::native

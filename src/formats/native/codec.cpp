@@ -6,6 +6,7 @@
 
 #include "core/require.h"
 #include "formats/native/attributes.h"
+#include "formats/native/enumerators.h"
 
 namespace gannet::native {
 namespace {
@@ -55,6 +56,8 @@ struct Encoder {
       builder.Float(value);
     } else if constexpr (std::is_enum_v<T>) {
       builder.String(std::string{name_of_enumerator(value)});
+    } else if constexpr (std::is_same_v<T, std::string>) {
+      builder.String(value);
     } else if constexpr (std::is_same_v<T, Subgraph>) {
       builder.Int(number_of(value));
     } else if constexpr (std::ranges::range<T>) {
@@ -87,6 +90,9 @@ struct Decoder {
       value = stored.AsFloat();
     } else if constexpr (std::is_enum_v<T>) {
       value = enumerator_named<T>(stored.AsString().str());
+    } else if constexpr (std::is_same_v<T, std::string>) {
+      require(stored.IsString(), "it is not a string");
+      value = stored.AsString().str();
     } else if constexpr (std::is_same_v<T, Subgraph>) {
       require(stored.IsInt() && stored.AsUInt64() < subgraphs.size(), "it is not an earlier graph");
       value = subgraphs[stored.AsUInt64()];

@@ -57,7 +57,6 @@ class SubgraphCall {
       network.output(name, inner.variables.at(name));
     }
     return network;
-
   } catch (const Error& cause) {
     throw cause.within(fmt::format("subgraph {}", subgraph));
   }

@@ -20,6 +20,7 @@ struct Converter {
 std::span<const Converter> layer_converters();
 std::span<const Converter> math_converters();
 std::span<const Converter> movement_converters();
+std::span<const Converter> indexing_converters();
 std::span<const Converter> detection_converters();
 std::span<const Converter> recurrent_converters();
 std::span<const Converter> control_converters();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/bits.h"
 #include "core/type_switch.h"
 #include "formats/lists.h"
 #include "formats/tflite/sparse.h"
@@ -24,27 +25,32 @@ Quantization quantization_of(const file::Tensor& tensor, DataType type) {
   return Quantization::per_channel(scales, stored->axis(), zero_points);
 }
 
-Model::Model(std::shared_ptr<const Buffer> bytes) : bytes_(std::move(bytes)) {
-  const auto* data = reinterpret_cast<const std::uint8_t*>(bytes_->data());
-  require(!bytes_->empty(), "the model is empty");
-  require(bytes_->size() >= 8 && file::ModelBufferHasIdentifier(data),
-          "not a TFLite model, nor a Gannet one: it has neither's identifier");
+bool is_tflite(std::span<const std::byte> bytes) {
+  return bytes.size() >= 8 && file::ModelBufferHasIdentifier(bytes.data());
+}
+
+Model::Model(SharedBytes bytes, std::vector<std::span<const std::byte>> outside)
+    : file_(std::move(bytes)), outside_(std::move(outside)) {
+  const auto* data = reinterpret_cast<const std::uint8_t*>(file_.bytes.data());
   flatbuffers::Verifier verifier{data,
-                                 std::min<std::size_t>(bytes_->size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1)};
+                                 std::min<std::size_t>(file_.bytes.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1)};
   require(file::VerifyModelBuffer(verifier), "the model is truncated or corrupt");
   root_ = file::GetModel(data);
   require(root_->version() == 3, "the model has schema version {}, and only version 3 is supported",
           root_->version());
 }
 
+std::span<const std::byte> Model::range(std::uint64_t offset, std::uint64_t size) const {
+  require(offset <= file_.bytes.size() && size <= file_.bytes.size() - offset,
+          "a buffer ends past the end of the model, which is truncated or corrupt");
+  return file_.bytes.subspan(offset, size);
+}
+
 std::span<const std::byte> Model::buffer(std::uint32_t index) const {
+  if (index < outside_.size()) return outside_[index];
   if (index == 0 && length_of(root_->buffers()) == 0) return {};
   const file::Buffer& buffer = entry_of(root_->buffers(), index, "buffer");
-  if (buffer.offset() > 1) {
-    require(buffer.offset() <= bytes_->size() && buffer.size() <= bytes_->size() - buffer.offset(),
-            "buffer {} ends past the end of the model, which is truncated or corrupt", index);
-    return std::span{*bytes_}.subspan(buffer.offset(), buffer.size());
-  }
+  if (buffer.offset() > 1) return range(buffer.offset(), buffer.size());
   if (buffer.data() == nullptr) return {};
   return std::as_bytes(std::span{buffer.data()->data(), buffer.data()->size()});
 }
@@ -54,17 +60,22 @@ std::optional<Tensor> Model::constant(const file::Tensor& tensor) const {
   const TensorType type = type_of(tensor);
   if (tensor.sparsity() != nullptr) return densify(type, *tensor.sparsity(), bytes);
   if (bytes.empty() && type.shape.count() != 0) return {};
+  if (tensor.type() == file::ElementType::Int4) return unpack_bits(type, bytes, 4);
   if (type.data_type == DataType::Bool) {
     require(std::ranges::all_of(bytes, [](std::byte flag) { return flag <= std::byte{1}; }),
             "a bool must be stored as 0 or 1");
   }
-  return Tensor{type, bytes, bytes_};
+  return Tensor{type, bytes, file_.owner};
 }
 
 DataType data_type_of(file::ElementType type) {
   switch (type) {
     case file::ElementType::Float32: return DataType::Float32;
     case file::ElementType::Float16: return DataType::Float16;
+    case file::ElementType::Float64: return DataType::Float64;
+    case file::ElementType::UInt32: return DataType::UInt32;
+    case file::ElementType::UInt64: return DataType::UInt64;
+    case file::ElementType::Int4:
     case file::ElementType::Int8: return DataType::Int8;
     case file::ElementType::UInt8: return DataType::UInt8;
     case file::ElementType::Int16: return DataType::Int16;
@@ -79,6 +90,12 @@ DataType data_type_of(file::ElementType type) {
 TensorType type_of(const file::Tensor& tensor) {
   const DataType type = data_type_of(tensor.type());
   return {type, Shape{numbers_of<Index>(tensor.shape())}, quantization_of(tensor, type)};
+}
+
+TensorType variable_type_of(const file::Tensor& tensor) {
+  require(tensor.type() != file::ElementType::Int4, "only a constant can be int4, and '{}' is not one",
+          name_of(tensor));
+  return type_of(tensor);
 }
 
 Shape open_shape_of(const file::Tensor& tensor) {

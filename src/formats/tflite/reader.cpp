@@ -15,11 +15,10 @@ Tensor reset_value(const TensorType& type) {
                     type.quantization);
 }
 
-/// Makes a state variable of each variable tensor, in any subgraph, that is not an input.
+/// Makes a state variable of each variable tensor, in any subgraph that may run, that is not an input.
 void declare_variable_tensors(Scope& main) {
   const bool has_open_sizes = main.has_open_sizes();
-  for (Index subgraph = 0; subgraph < static_cast<Index>(length_of(main.model().root().subgraphs()));
-       ++subgraph) {
+  for (const Index subgraph : reachable_subgraphs(main.model(), main.subgraph())) {
     const Scope scope{main.model(), subgraph, main.network()};
     const std::vector<Index> inputs = scope.inputs();
     for (Index index = 0; index < scope.tensor_count(); ++index) {
@@ -35,22 +34,53 @@ void declare_variable_tensors(Scope& main) {
   main.variables = main.states;
 }
 
+/// A subgraph, with the name and tensor of each input and output.
+struct Entry {
+  Index subgraph = 0;
+  std::vector<std::pair<std::string, Index>> inputs{}, outputs{};
+};
+
+Entry main_entry(const Model& model) {
+  const file::Subgraph& main = entry_of(model.root().subgraphs(), 0, "subgraph");
+  Entry entry;
+  for (const auto& [ports, tensors] :
+       {std::pair{&entry.inputs, main.inputs()}, {&entry.outputs, main.outputs()}}) {
+    for (const Index index : numbers_of<Index>(tensors))
+      ports->emplace_back(name_of(entry_of(main.tensors(), index, "tensor")), index);
+  }
+  return entry;
+}
+
+Entry signature_entry(const Model& model, const std::string& name) {
+  std::vector<std::string> names;
+  for (const file::Signature* signature : tables_of(model.root().signatures())) {
+    if (names.emplace_back(flatbuffers::GetString(signature->name())) != name) continue;
+    Entry entry{signature->subgraph()};
+    for (const auto& [ports, stored] :
+         {std::pair{&entry.inputs, signature->inputs()}, {&entry.outputs, signature->outputs()}}) {
+      for (const file::SignaturePort* port : tables_of(stored))
+        ports->emplace_back(flatbuffers::GetString(port->name()), port->tensor());
+    }
+    return entry;
+  }
+  fail("there is no signature '{}'; the model has [{}]", name, fmt::join(names, ", "));
+}
+
 }  // namespace
 
-Network read(std::shared_ptr<const Buffer> bytes) {
-  const Model model{std::move(bytes)};
+Network read(const Model& model, const std::string& signature, std::span<const Shape> shapes) {
+  const Entry entry = signature.empty() ? main_entry(model) : signature_entry(model, signature);
   Network network;
-  Scope main{model, 0, network};
-  require_supported(model);
-  for (const Index index : main.inputs()) {
-    const file::Tensor& tensor = main.tensor(index);
-    TensorType type = type_of(tensor);
-    type.shape = open_shape_of(tensor);
-    main.bind(index, network.input(name_of(tensor), type));
+  Scope main{model, entry.subgraph, network};
+  require_supported(model, entry.subgraph);
+  for (const auto& [name, index] : entry.inputs) {
+    TensorType type = variable_type_of(main.tensor(index));
+    type.shape = shapes.empty() ? open_shape_of(main.tensor(index)) : shapes[network.graph().inputs.size()];
+    main.bind(index, network.input(name, type));
   }
   declare_variable_tensors(main);
   main.translate_operators();
-  for (const Index index : main.outputs()) network.output(name_of(main.tensor(index)), main.value(index));
+  for (const auto& [name, index] : entry.outputs) network.output(name, main.value(index));
   for (const auto& [name, state] : main.states) network.update(state, main.variables.at(name));
   return network;
 }

@@ -1,13 +1,14 @@
 #pragma once
 
-#include <memory>
-
-#include "core/buffer.h"
-#include "gannet/network.h"
+#include "formats/tflite/model.h"
+#include "gannet/model_file.h"
 
 namespace gannet::tflite {
 
-/// The network of a .tflite file. Its constants share `bytes`.
-Network read(std::shared_ptr<const Buffer> bytes);
+/// The network of one signature, or of the main subgraph. Its constants share the model's bytes.
+/// `shapes`, if any are given, replace those that the file gives its inputs.
+Network read(const Model& model, const std::string& signature, std::span<const Shape> shapes = {});
+
+ModelInfo describe(const Model& model);
 
 }  // namespace gannet::tflite

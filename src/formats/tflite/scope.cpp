@@ -24,9 +24,21 @@ struct Kind {
     return known.empty() ? fmt::format("builtin operator {}", static_cast<int>(builtin)) : known;
   }
 
+  bool is_registered() const { return builtin == Builtin::CUSTOM && find_operator(custom_name) != nullptr; }
+
+  bool is_supported() const { return is_registered() || converter() != nullptr; }
+
+  void convert(const Translation& source) const {
+    require(is_supported(), "it is not supported");
+    if (!is_registered()) return converter()->convert(source);
+    const std::span<const std::uint8_t> options = source.custom_options();
+    source.emit(Custom{custom_name, {options.begin(), options.end()}, source.output_count()});
+  }
+
   const Converter* converter() const {
-    for (const auto family : {layer_converters(), math_converters(), movement_converters(),
-                              detection_converters(), recurrent_converters(), control_converters()}) {
+    for (const auto family :
+         {layer_converters(), math_converters(), movement_converters(), indexing_converters(),
+          detection_converters(), recurrent_converters(), control_converters()}) {
       for (const Converter& candidate : family) {
         if (candidate.builtin == builtin && candidate.custom_name == custom_name) return &candidate;
       }
@@ -40,12 +52,30 @@ struct Kind {
 
 }  // namespace
 
-void require_supported(const Model& model) {
+std::set<Index> reachable_subgraphs(const Model& model, Index subgraph) {
+  std::set<Index> found;
+  for (std::vector<Index> pending{subgraph}; !pending.empty();) {
+    const Index next = pending.back();
+    pending.pop_back();
+    if (!found.insert(next).second) continue;
+    for (const file::Operator* source :
+         tables_of(entry_of(model.root().subgraphs(), next, "subgraph").operators())) {
+      if (const auto* choice = source->options_as_IfOptions())
+        pending.insert(pending.end(), {choice->then_subgraph(), choice->else_subgraph()});
+      if (const auto* loop = source->options_as_WhileOptions())
+        pending.insert(pending.end(), {loop->condition_subgraph(), loop->body_subgraph()});
+      if (const auto* once = source->options_as_CallOnceOptions()) pending.push_back(once->subgraph());
+    }
+  }
+  return found;
+}
+
+void require_supported(const Model& model, Index subgraph) {
   std::set<std::string> missing;
-  for (const file::Subgraph* subgraph : *model.root().subgraphs()) {
-    if (subgraph->operators() == nullptr) continue;
-    for (const file::Operator* source : *subgraph->operators()) {
-      if (const Kind kind{model, *source}; kind.converter() == nullptr) missing.insert(kind.name());
+  for (const Index index : reachable_subgraphs(model, subgraph)) {
+    for (const file::Operator* source :
+         tables_of(entry_of(model.root().subgraphs(), index, "subgraph").operators())) {
+      if (const Kind kind{model, *source}; !kind.is_supported()) missing.insert(kind.name());
     }
   }
   require(missing.empty(), "unsupported operators: {}", fmt::join(missing, ", "));
@@ -101,7 +131,7 @@ void Scope::translate_operators() {
     const Kind kind{model_, source};
     try {
       network_.number_nodes_as(number);
-      kind.converter()->convert(Translation{*this, source});
+      kind.convert(Translation{*this, source});
     } catch (const Error& cause) {
       // An error from the network names its node already.
       if (std::string_view{cause.what()}.starts_with("node ")) throw;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,8 @@ class Scope {
   const Model& model() const { return model_; }
 
   Network& network() const { return network_; }
+
+  Index subgraph() const { return index_; }
 
   bool is_main() const { return depth_ == 0; }
 
@@ -62,7 +65,10 @@ class Scope {
   std::shared_ptr<Index> operators_left_;
 };
 
-/// Throws, naming them all, if the model has operators that Gannet does not read.
-void require_supported(const Model& model);
+/// This subgraph and all that it may call, in the order of the file.
+std::set<Index> reachable_subgraphs(const Model& model, Index subgraph);
+
+/// Throws, naming them all, if those have operators that Gannet does not read.
+void require_supported(const Model& model, Index subgraph);
 
 }  // namespace gannet::tflite

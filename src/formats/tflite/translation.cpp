@@ -3,14 +3,21 @@
 namespace gannet::tflite {
 
 Translation::Translation(Scope& scope, const file::Operator& source)
-    : scope_(scope),
+    : NetworkComposer(scope.network(),
+                      length_of(source.outputs()) > 0 ? name_of(scope.tensor(source.outputs()->Get(0))) : ""),
+      scope_(scope),
       source_(source),
       inputs_(numbers_of<Index>(source.inputs())),
-      outputs_(numbers_of<Index>(source.outputs())),
-      name_(outputs_.empty() ? "" : name_of(scope.tensor(outputs_[0]))) {}
+      outputs_(numbers_of<Index>(source.outputs())) {}
 
-Value Translation::input(std::size_t index) const {
-  return index < inputs_.size() && inputs_[index] != -1 ? scope_.value(inputs_[index]) : Value{};
+Term Translation::input(std::size_t index) const {
+  return term(index < inputs_.size() && inputs_[index] != -1 ? scope_.value(inputs_[index]) : Value{});
+}
+
+Term Translation::ranked(std::size_t index) const {
+  const Term value = input(index);
+  return value.type().shape.has_rank() ? value
+                                       : value.with_rank(open_shape_of(scope_.tensor(inputs_[index])).rank());
 }
 
 std::vector<Value> Translation::inputs() const {
@@ -21,25 +28,24 @@ std::vector<Value> Translation::inputs() const {
 
 TensorType Translation::output_type(std::size_t index) const {
   require(index < outputs_.size(), "output {} is missing", index);
-  TensorType type = type_of(scope_.tensor(outputs_[index]));
-  type.shape = Shape::any();
-  return type;
+  return elements_of(variable_type_of(scope_.tensor(outputs_[index])));
 }
 
 std::span<const std::uint8_t> Translation::custom_options() const {
+  if (source_.custom_options_offset() > 1) {
+    const std::span<const std::byte> outside =
+        scope_.model().range(source_.custom_options_offset(), source_.custom_options_size());
+    return {reinterpret_cast<const std::uint8_t*>(outside.data()), outside.size()};
+  }
   const auto* bytes = source_.custom_options();
   return bytes != nullptr ? std::span{bytes->data(), bytes->size()} : std::span<const std::uint8_t>{};
-}
-
-Value Translation::step(Op op, std::vector<Value> inputs, std::optional<TensorType> result) const {
-  return network().add(std::move(op), std::move(inputs), std::move(result), name_);
 }
 
 void Translation::emit(Op op, std::vector<Value> inputs) const {
   require(!outputs_.empty(), "it has no outputs");
   std::vector<std::optional<TensorType>> declared;
   for (std::size_t i = 0; i < outputs_.size(); ++i) declared.emplace_back(output_type(i));
-  const std::vector<Value> results = network().add_node(std::move(op), std::move(inputs), declared, name_);
+  const std::vector<Value> results = network().add_node(std::move(op), std::move(inputs), declared, name());
   for (std::size_t i = 0; i < results.size(); ++i) bind_output(i, results[i]);
 }
 

@@ -5,15 +5,14 @@
 #include <vector>
 
 #include "formats/tflite/scope.h"
+#include "graph/composer.h"
 
 namespace gannet::tflite {
 
 /// One operator of the file, as a converter sees it.
-class Translation {
+class Translation : public NetworkComposer {
  public:
   Translation(Scope& scope, const file::Operator& source);
-
-  Network& network() const { return scope_.network(); }
 
   Scope& scope() const { return scope_; }
 
@@ -24,10 +23,10 @@ class Translation {
 
   std::vector<Index> intermediate_tensors() const { return numbers_of<Index>(source_.intermediates()); }
 
-  const std::string& name() const { return name_; }
-
   /// Absent if the operator omits it.
-  Value input(std::size_t index) const;
+  Term input(std::size_t index) const;
+  /// The same, with the rank that the file gives it if inference has lost that.
+  Term ranked(std::size_t index) const;
   std::vector<Value> inputs() const;
 
   std::size_t output_count() const { return outputs_.size(); }
@@ -46,9 +45,6 @@ class Translation {
 
   std::span<const std::uint8_t> custom_options() const;
 
-  /// Adds a node that computes a step on the way.
-  Value step(Op op, std::vector<Value> inputs, std::optional<TensorType> result = {}) const;
-
   /// Adds the node that computes the operator's outputs.
   void emit(Op op, std::vector<Value> inputs) const;
 
@@ -60,7 +56,6 @@ class Translation {
   Scope& scope_;
   const file::Operator& source_;
   std::vector<Index> inputs_, outputs_;
-  std::string name_;
 };
 
 Activation activation_of(file::Fused fused);

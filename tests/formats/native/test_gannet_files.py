@@ -67,7 +67,7 @@ def test_a_version_1_file_opens():
 
 def test_every_name_of_version_1_is_still_known():
     root = HERE.parents[2]
-    sources = [root / "src/formats/native/attributes.h", *(root / "include/gannet/ops").glob("*.h")]
+    sources = [*(root / "src/formats/native").glob("*.h"), *(root / "include/gannet/ops").glob("*.h")]
     known = {name for source in sources for name in re.findall(r'"(\w+)"', source.read_text())}
     assert set((HERE / "version1_names.txt").read_text().split()) <= known
 

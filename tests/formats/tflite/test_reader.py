@@ -44,7 +44,7 @@ def test_lists_every_unsupported_operator_at_once():
     ("content", "cause"),
     [
         (b"", "the model is empty"),
-        (b"version https://git-lfs.github.com/spec/v1", "not a TFLite model"),
+        (b"version https://git-lfs.github.com/spec/v1", "not a TFLite, ONNX or Gannet model"),
         (SMALL_MODEL[: len(SMALL_MODEL) // 2], "the model is truncated or corrupt"),
     ],
 )

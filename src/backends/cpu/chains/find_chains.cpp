@@ -14,7 +14,8 @@ bool can_follow(const Layer& previous, const Layer& next) {
   const auto is_plain_conv = [](const Layer& layer) {
     return std::holds_alternative<Conv>(layer.node->op) && !layer.is_hybrid() && !has_few_rows(layer);
   };
-  return is_plain_conv(previous) && is_plain_conv(next) && (next.is_pointwise() || next.is_depthwise());
+  return is_plain_conv(previous) && is_plain_conv(next) && previous.rounding == next.rounding &&
+         (next.is_pointwise() || next.is_depthwise());
 }
 
 /// Cuts a path of layers into chains so that the tensors written in full are as small as can be.

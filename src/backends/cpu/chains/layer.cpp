@@ -34,6 +34,9 @@ bool is_layer(const Node& node) {
 Refusal layer_refusal(const Graph& graph, const Node& node) {
   const Operands in = graph.operands(node);
   if (in.data(1) == nullptr || (in.has(2) && in.data(2) == nullptr)) return "the weights are not constant";
+  if (in[0].data_type != DataType::Float32 &&
+      !(is_byte(in[0].data_type) && in[0].is_quantized() && is_byte(in[1].data_type)))
+    return fmt::format("it has no {} arithmetic", in[0].data_type);
   const Shape& filter = in[1].shape;
   if (filter.count() == 0) return "the weights are empty";
   if (in.has(2) && in[2].shape.count() != filter[0]) return "the bias does not suit the weights";
@@ -47,6 +50,7 @@ Layer::Layer(const Graph& graph, const Node& node)
       input(&graph[node.inputs[0]].type),
       result(&graph[node.outputs[0]].type),
       weights(&graph[node.inputs[1]].constant.value()),
+      rounding(rounding_of(node.op)),
       inputs(weights->type().shape.back()),
       outputs(weights->type().shape[0]),
       inputs_per_group(inputs) {

@@ -21,6 +21,8 @@ struct Layer {
 
   bool is_quantized() const { return input->is_quantized(); }
 
+  bool gives_sums() const { return result->data_type == DataType::Int32; }
+
   /// Float input with int8 weights.
   bool is_hybrid() const { return !is_quantized() && weights->type().is_quantized(); }
 
@@ -36,6 +38,7 @@ struct Layer {
   const Tensor* weights;
   const Tensor* bias = nullptr;
   Activation activation;
+  RoundingRule rounding;
   bool asymmetric_inputs = false;
   Index inputs, outputs, inputs_per_group;
   /// Only their filter, stride and dilation are set.

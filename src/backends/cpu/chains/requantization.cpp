@@ -32,9 +32,12 @@ OutputConstants::Channel OutputConstants::analyze(const Layer& layer, const Targ
     magnitude += std::abs(weight);
   }
   const Multiplier& multiplier = rescale.multiplier;
-  Channel channel{
-      wrap(bias - total * target.zero_element(*layer.input)), multiplier, {}, multiplier.exponent <= 0};
-  if (multiplier.right_shift() <= always_exact_shift) return channel;
+  Channel channel{wrap(bias - total * target.zero_element(*layer.input)),
+                  multiplier,
+                  {},
+                  multiplier.exponent <= 0,
+                  rescale.factor.value_or(0)};
+  if (rescale.factor || multiplier.right_shift() <= always_exact_shift) return channel;
 
   // Tiny multipliers mostly belong to channels that training has switched off.
   const std::int64_t below = unsigned_zero_point(*layer.input);
@@ -55,7 +58,7 @@ OutputConstants::Channel OutputConstants::analyze(const Layer& layer, const Targ
 LayerOutput output_of(const Layer& layer, const Target& target, Arrangement arrangement) {
   LayerOutput output{nullptr, arrangement, target.blocks(layer.outputs), 0,
                      0,       0,           layer.activation.min,         layer.activation.max};
-  if (!layer.is_quantized()) return output;
+  if (!layer.result->is_quantized()) return output;
   const ByteResult result = byte_result(*layer.result, activation_bounds(layer.activation, *layer.result));
   output.zero = target.zero_element(*layer.result);
   output.min = static_cast<std::int16_t>(result.min - result.zero_point + output.zero);
@@ -74,7 +77,8 @@ OutputConstants::OutputConstants(const Graph& graph, const Layer& layer, const T
   }
 
   const std::vector<Rescale> rescales =
-      channel_rescales(layer.node->op, graph.operands(*layer.node), *layer.result);
+      layer.gives_sums() ? std::vector<Rescale>(layer.outputs)
+                         : channel_rescales(layer.node->op, graph.operands(*layer.node), *layer.result);
   const auto biases =
       layer.bias != nullptr ? layer.bias->as<std::int32_t>() : std::span<const std::int32_t>{};
   std::vector<std::int16_t> weights(layer.weights_per_channel());
@@ -89,6 +93,8 @@ OutputConstants::OutputConstants(const Graph& graph, const Layer& layer, const T
       target.pack == 4 ? output.zero == 0 && output.min == 0 && output.max == 255 : output.min >= 0;
   fastest_ = is_rectified ? Rounding::Rectified : Rounding::Signed;
   if (!target.kernels.rounds_in_float) fastest_ = Rounding::Integer;
+  if (layer.rounding == RoundingRule::TiesToEven) fastest_ = Rounding::Even;
+  if (layer.gives_sums()) fastest_ = Rounding::Sums;
 }
 
 Rounding OutputConstants::settle(Index first_block, Index blocks) {
@@ -97,10 +103,14 @@ Rounding OutputConstants::settle(Index first_block, Index blocks) {
   const Index last = std::min(first + blocks * lanes_, std::ssize(channels_));
   const bool in_float = std::all_of(channels_.begin() + first, channels_.begin() + last,
                                     [](const Channel& channel) { return channel.rounds_in_float; });
-  const Rounding rounding = in_float ? fastest_ : Rounding::Integer;
+  const Rounding rounding = in_float || fastest_ > Rounding::Integer ? fastest_ : Rounding::Integer;
   for (Index at = first; at < last; ++at) {
-    const auto& [bias, multiplier, fixed_result, rounds_in_float] = channels_[at];
+    const auto& [bias, multiplier, fixed_result, rounds_in_float, factor] = channels_[at];
     put(at, bias_slot, bias);
+    if (rounding > Rounding::Integer) {
+      put(at, factor_slot, factor);
+      continue;
+    }
     if (rounding == Rounding::Integer) {
       put(at, mantissa_slot, multiplier.mantissa);
       put(at, left_shift_slot, multiplier.left_shift());

@@ -8,6 +8,7 @@ namespace gannet::cpu {
 struct Target {
   Target(const Isa& isa, const Layer& layer)
       : kernels(layer.is_quantized() ? isa.integer_layers : isa.real_layers),
+        export_words(isa.real_layers.export_interleaved),
         lanes(isa.lanes),
         pack(kernels.pack) {}
 
@@ -23,6 +24,8 @@ struct Target {
   }
 
   const LayerKernels& kernels;
+  /// For `Rounding::Sums`.
+  RowFunction export_words;
   Index lanes;
   Index pack;
 };
@@ -47,6 +50,7 @@ class OutputConstants {
     /// The result less its zero point, if no input can change it.
     std::optional<std::int32_t> fixed_result;
     bool rounds_in_float = true;
+    float factor = 0;
   };
 
   static Channel analyze(const Layer& layer, const Target& target, const Rescale& rescale, std::int64_t bias,

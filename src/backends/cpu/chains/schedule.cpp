@@ -23,27 +23,31 @@ Index strip_pixels(const Chain& chain) {
   return weight_bytes <= cached_weight_bytes ? 24 : 96;
 }
 
-class RoundingDown {
+/// Sets the processor's rounding mode for as long as it lives.
+class RoundingMode {
  public:
-  explicit RoundingDown(bool is_needed) : previous_(is_needed ? std::fegetround() : FE_DOWNWARD) {
-    if (previous_ != FE_DOWNWARD) std::fesetround(FE_DOWNWARD);
+  explicit RoundingMode(int mode) : mode_(mode) {
+    if (previous_ != mode_) std::fesetround(mode_);
   }
 
-  RoundingDown(const RoundingDown&) = delete;
-  RoundingDown& operator=(const RoundingDown&) = delete;
+  RoundingMode(const RoundingMode&) = delete;
+  RoundingMode& operator=(const RoundingMode&) = delete;
 
-  ~RoundingDown() {
-    if (previous_ != FE_DOWNWARD) std::fesetround(previous_);
+  ~RoundingMode() {
+    if (previous_ != mode_) std::fesetround(previous_);
   }
 
  private:
-  int previous_;
+  int mode_;
+  int previous_ = std::fegetround();
 };
 
 }  // namespace
 
 Schedule::Schedule(const Chain& chain, const std::vector<Geometry>& geometries)
     : target_(chain.target),
+      export_(chain.layers.back().gives_sums() ? target_.export_words : target_.kernels.export_interleaved),
+      rounds_down_(target_.kernels.rounds_in_float && chain.layers[0].rounding == RoundingRule::TiesAway),
       stages_(geometries.size()),
       input_format_(format_of(*chain.layers.front().input, geometries.front().columns.input,
                               chain.layers.front().inputs, target_)),
@@ -56,8 +60,9 @@ Schedule::Schedule(const Chain& chain, const std::vector<Geometry>& geometries)
   // Rows of floats in whole blocks are in the tensor's own order already.
   if (target_.pack > 1 || output_format_.channels % target_.lanes != 0) {
     output_ring_.capacity = batch;
-    output_ring_.row_bytes =
-        divide_up(output_format_.width, target_.pack) * output_format_.blocks * target_.vector_bytes();
+    const Index groups = divide_up(output_format_.width, target_.pack);
+    output_ring_.row_bytes = groups * (chain.layers.back().gives_sums() ? target_.pack : 1) *
+                             output_format_.blocks * target_.vector_bytes();
     output_ring_.first_row = take_scratch(batch * output_ring_.row_bytes);
   }
   Index pointers = 0;
@@ -127,7 +132,7 @@ class Schedule::Pass {
             [&](Index y) { return ring.capacity > 0 ? row_of(ring, y) : output_row(y); });
     if (ring.capacity == 0) return;
     for (Index y = first; y < last; ++y)
-      kernels_.export_interleaved(schedule_.output_format_, row_of(ring, y), output_row(y));
+      schedule_.export_(schedule_.output_format_, row_of(ring, y), output_row(y));
   }
 
  private:
@@ -200,7 +205,7 @@ class Schedule::Pass {
 
 void Schedule::run(const std::byte* input, std::byte* output, Index first, Index last,
                    std::byte* scratch) const {
-  const RoundingDown rounding{target_.kernels.rounds_in_float};
+  const RoundingMode rounding{rounds_down_ ? FE_DOWNWARD : FE_TONEAREST};
   Pass pass{*this, input, output, scratch};
   const Index strip = stages_.back().batch;
   for (Index y = first; y < last; y += strip) pass.write_rows(y, std::min(y + strip, last));

@@ -62,6 +62,8 @@ class Schedule {
   void plan_input_ring(Stage& stage, const Layer& layer, bool is_first);
 
   const Target& target_;
+  RowFunction export_;
+  bool rounds_down_;
   std::vector<Stage> stages_;
   Ring output_ring_;
   RowFormat input_format_, output_format_;

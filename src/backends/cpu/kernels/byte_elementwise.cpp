@@ -103,9 +103,9 @@ void quantize(const Affine& affine, const float* in, std::byte* out, Index count
   const F32 scale = hn::Set(f32, affine.scale);
   const I32 zero_point = hn::Set(i32, affine.bytes.zero_point);
   const auto flip = hn::Set(quarter_u8, affine.bytes.flip);
-  map(f32, in, out, count, [=](F32 x) {
+  map(f32, in, out, count, [=, to_even = affine.rounding == RoundingRule::TiesToEven](F32 x) {
     const F32 steps = RealClamp{-256, 256}(hn::IfThenZeroElse(hn::IsNaN(x), x / scale));
-    return hn::DemoteTo(quarter_u8, round_away(steps) + zero_point) ^ flip;
+    return hn::DemoteTo(quarter_u8, (to_even ? to_integer(steps) : round_away(steps)) + zero_point) ^ flip;
   });
 }
 

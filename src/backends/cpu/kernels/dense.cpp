@@ -15,7 +15,7 @@ HWY_NOINLINE void tiles(const DenseLayer& layer, const Panel& panel, const std::
   const Index group_step = layer.group_step;
   const Index pixel_step = layer.pixel_step;
   const Index word_step = layer.word_step;
-  const Index out_step = layer.output.blocks * vector_bytes;
+  const Index out_step = layer.output.blocks * group_bytes<Mode>;
   const std::byte* constants = layer.output.constants + panel.first_block * block_constant_bytes;
   out += group * out_step + panel.first_block * vector_bytes;
 
@@ -45,9 +45,8 @@ HWY_NOINLINE void tiles(const DenseLayer& layer, const Panel& panel, const std::
       const Finisher<Mode> finish{output, constants + block * block_constant_bytes};
       GANNET_UNROLL for (int i = 0; i < groups; ++i) {
         // Pixels past the row's end repeat the last one.
-        store(finish([&](int pixel)
-                         GANNET_INLINE { return sums[smaller(i * pack + pixel, Pixels - 1)][block]; }),
-              out + i * out_step + block * vector_bytes);
+        finish([&](int pixel) GANNET_INLINE { return sums[smaller(i * pack + pixel, Pixels - 1)][block]; },
+               out + i * out_step + block * vector_bytes);
       }
     }
     position += groups * group_step;

@@ -23,7 +23,7 @@ HWY_INLINE void store_groups(const Finish& finish, const Vector (&sums)[Pixels],
                              Index step) {
   GANNET_UNROLL for (int group = 0; group < Pixels / Pack; ++group) {
     if (group > 0 && Index{group} * Pack >= left) break;
-    store(finish([&](int pixel) GANNET_INLINE { return sums[group * Pack + pixel]; }), out + group * step);
+    finish([&](int pixel) GANNET_INLINE { return sums[group * Pack + pixel]; }, out + group * step);
   }
 }
 
@@ -36,6 +36,7 @@ HWY_NOINLINE void listed(const BlockJob& job) {
   const Rows rows = job.rows;
   const Index step = job.layer.output.blocks * vector_bytes;
   const Index input_step = job.layer.stride * step;
+  const Index out_step = job.layer.output.blocks * group_bytes<Mode>;
   const Finisher<Mode> finish{job.layer.output, job.constants()};
   const auto bias = Sums::start(job.constants());
   for (Index row = 0; row < rows.count; ++row) {
@@ -57,7 +58,7 @@ HWY_NOINLINE void listed(const BlockJob& job) {
         }
       }
       store_groups<pack>(finish, sums, rows.width - x,
-                         rows.outputs[row] + x / pack * step + job.index * vector_bytes, step);
+                         rows.outputs[row] + x / pack * out_step + job.index * vector_bytes, out_step);
     }
   }
 }
@@ -83,6 +84,7 @@ class Unrolled {
     const Finisher<Mode> finish{job.layer.output, job.constants()};
     const auto bias = Sums::start(job.constants());
     const Index offset = job.index * vector_bytes;
+    const Index out_step = step_ * (group_bytes<Mode> / vector_bytes);
     const Index origin = offset - job.layer.left_padding / pack * step_;
     for (Index row = 0; row < rows.count; ++row) {
       const std::byte* inputs[Width];
@@ -91,14 +93,14 @@ class Unrolled {
         if constexpr (carries) carried_[y] = straddle(inputs[y] - step_, step_);
       }
       std::byte* out = rows.outputs[row] + offset;
-      for (Index left = rows.width; left > 0; left -= pixels, out += step_ * (pixels / pack)) {
+      for (Index left = rows.width; left > 0; left -= pixels, out += out_step * (pixels / pack)) {
         typename Sums::Vector sums[pixels];
         GANNET_UNROLL for (auto& sum : sums) sum = bias;
         GANNET_UNROLL for (int y = 0; y < Width; ++y) {
           add_filter_row(sums, inputs[y], y);
           inputs[y] += step_ * (pixels / pack) * Stride;
         }
-        store_groups<pack>(finish, sums, left, out, step_);
+        store_groups<pack>(finish, sums, left, out, out_step);
       }
     }
   }

@@ -38,6 +38,10 @@ enum class Rounding : std::uint8_t {
   Signed,
   /// The integer sequence, which suits every multiplier.
   Integer,
+  /// One float product, rounded to the nearest integer: `RoundingRule::TiesToEven`.
+  Even,
+  /// The sums stay as they are. A group is then `pack` pixels, each a list of blocks.
+  Sums,
 };
 
 /// Each block has one vector of each constant, in this order. Integer rounding reuses the slots.
@@ -48,6 +52,7 @@ enum Constant : std::uint8_t {
   offset_slot = 3,
   negative_offset_slot = 4,
   constants_per_block = 5,
+  factor_slot = high_slot,
   mantissa_slot = high_slot,
   left_shift_slot = low_slot,
   right_shift_slot = offset_slot,
@@ -145,6 +150,8 @@ struct RowFormat {
   std::uint8_t flip, zero_point;
 };
 
+using RowFunction = void (*)(const RowFormat&, const std::byte* from, std::byte* to);
+
 struct LayerKernels {
   /// Elements in a word.
   Index pack;
@@ -156,9 +163,9 @@ struct LayerKernels {
   void (*dense)(const DenseLayer&, const Rows&);
   void (*depthwise)(const DepthwiseLayer&, const Rows&);
   /// Elements in the tensor's own order, for a dense layer.
-  void (*import_plain)(const RowFormat&, const std::byte* from, std::byte* to);
-  void (*import_stacked)(const RowFormat&, const std::byte* from, std::byte* to);
-  void (*export_interleaved)(const RowFormat&, const std::byte* from, std::byte* to);
+  RowFunction import_plain;
+  RowFunction import_stacked;
+  RowFunction export_interleaved;
   /// Sets the pixels past the width, in the last group of a stacked row, to the element `zero`.
   void (*seal_stacked)(Index width, Index blocks, std::uint8_t zero, std::byte* row);
 };

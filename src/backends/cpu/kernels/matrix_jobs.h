@@ -41,6 +41,8 @@ struct ChannelScalings {
   const std::int32_t* mantissas;
   const std::int32_t* left_shifts;
   const std::int32_t* right_shifts;
+  /// Null unless ties go to even, in which case they replace the rest.
+  const float* factors;
 };
 
 /// The arrays of a cell, and those that its step is given, may be read two vectors past `cells`.

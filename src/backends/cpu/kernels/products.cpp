@@ -118,6 +118,11 @@ void round_sums(const ChannelScalings& channels, const ByteResult& result, const
                 std::byte* out, Index count) {
   const ByteNarrower narrow{result};
   for (Index i = 0; i < count; i += lanes, sums += vector_bytes) {
+    if (channels.factors != nullptr) {
+      const F32 steps = hn::ConvertTo(f32, load(i32, sums)) * load(f32, channels.factors + i);
+      store_until(narrow(hn::NearestInt(steps)), out + i, out + count);
+      continue;
+    }
     const Multipliers scale{load(i32, channels.mantissas + i), load(i32, channels.left_shifts + i),
                             load(i32, channels.right_shifts + i)};
     store_until(narrow(scale(load(i32, sums))), out + i, out + count);

@@ -67,6 +67,24 @@ class Rounder<Rounding::Integer> : public Multipliers {
                     load(i32, constants + right_shift_slot * vector_bytes)) {}
 };
 
+template <>
+class Rounder<Rounding::Even> {
+ public:
+  HWY_INLINE explicit Rounder(const std::byte* constants)
+      : factor_(load(f32, constants + factor_slot * vector_bytes)) {}
+
+  HWY_INLINE I32 operator()(I32 sums) const {
+    return to_integer(hn::Min(hn::ConvertTo(f32, sums) * factor_, hn::Set(f32, 0x1p30F)));
+  }
+
+ private:
+  F32 factor_;
+};
+
+/// The bytes of one group of an output row, for each of its blocks.
+template <Rounding Mode>
+inline constexpr Index group_bytes = Mode == Rounding::Sums ? integer_pack * vector_bytes : vector_bytes;
+
 /// Turns the sums of one block of one group into a vector of an output row.
 template <Rounding Mode>
 class Finisher {
@@ -80,18 +98,19 @@ class Finisher {
 
   /// `sums(pixel)` gives each pixel of the group.
   template <class Sums>
-  HWY_INLINE I32 operator()(const Sums& sums) const {
+  HWY_INLINE void operator()(const Sums& sums, std::byte* out) const {
     const auto rounded = [&](int pixel) GANNET_INLINE { return round_(from_totals(sums(pixel))); };
     if constexpr (integer_pack == 2) {
       alignas(16) static constexpr std::uint8_t orders[2][16] = {
           {0, 1, 2, 3, 8, 9, 10, 11, 4, 5, 6, 7, 12, 13, 14, 15},
           {0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15}};
-      return shuffle(hn::Min(hn::Max(pack_halves(rounded(0), rounded(1)), min_), max_), orders[is_stacked_]);
+      store(shuffle(hn::Min(hn::Max(pack_halves(rounded(0), rounded(1)), min_), max_), orders[is_stacked_]),
+            out);
     } else {
       const U8 bytes = Mode == Rounding::Rectified ? pack_bytes(pack_halves(rounded(0), rounded(1)),
                                                                 pack_halves(rounded(2), rounded(3)))
                                                    : pack_(rounded(0), rounded(1), rounded(2), rounded(3));
-      return is_stacked_ ? shuffle(bytes, transposed_bytes) : hn::BitCast(i32, bytes);
+      store(is_stacked_ ? shuffle(bytes, transposed_bytes) : hn::BitCast(i32, bytes), out);
     }
   }
 
@@ -109,12 +128,28 @@ class Finisher<Rounding::None> {
       : clamp_(output.real_min, output.real_max) {}
 
   template <class Sums>
-  HWY_INLINE F32 operator()(const Sums& sums) const {
-    return clamp_(sums(0));
+  HWY_INLINE void operator()(const Sums& sums, std::byte* out) const {
+    store(clamp_(sums(0)), out);
   }
 
  private:
   RealClamp clamp_;
+};
+
+template <>
+class Finisher<Rounding::Sums> {
+ public:
+  HWY_INLINE Finisher(const LayerOutput& output, const std::byte* /*constants*/)
+      : pixel_step_(output.blocks * vector_bytes) {}
+
+  template <class Sums>
+  HWY_INLINE void operator()(const Sums& sums, std::byte* out) const {
+    GANNET_UNROLL for (int pixel = 0; pixel < integer_pack; ++pixel)
+        store(from_totals(sums(pixel)), out + pixel * pixel_step_);
+  }
+
+ private:
+  Index pixel_step_;
 };
 
 /// Calls `body.operator()<Mode>()` with `rounding` as a constant.
@@ -122,12 +157,15 @@ template <class Sums, class Body>
 HWY_INLINE void with_rounding(Rounding rounding, const Body& body) {
   if constexpr (Sums::pack == 1) {
     body.template operator()<Rounding::None>();
-  } else if constexpr (!rounds_in_float) {
-    body.template operator()<Rounding::Integer>();
   } else {
+    // Where it cannot occur, a mode takes the code of another.
+    constexpr Rounding rectified = rounds_in_float ? Rounding::Rectified : Rounding::Integer;
+    constexpr Rounding either_sign = rounds_in_float ? Rounding::Signed : Rounding::Integer;
     switch (rounding) {
-      case Rounding::Rectified: return body.template operator()<Rounding::Rectified>();
-      case Rounding::Signed: return body.template operator()<Rounding::Signed>();
+      case Rounding::Rectified: return body.template operator()<rectified>();
+      case Rounding::Signed: return body.template operator()<either_sign>();
+      case Rounding::Even: return body.template operator()<Rounding::Even>();
+      case Rounding::Sums: return body.template operator()<Rounding::Sums>();
       default: return body.template operator()<Rounding::Integer>();
     }
   }

@@ -46,6 +46,7 @@ struct ByteBinary {
 struct Affine {
   float scale;
   ByteResult bytes;
+  RoundingRule rounding = RoundingRule::TiesAway;
 };
 
 /// One output row of a pooling, or a reduction seen as one.

@@ -26,7 +26,7 @@ Kernel few_rows_kernel(const Workshop& shop, std::size_t position) {
   const auto matrix = std::make_shared<const Matrix>(
       shop, *layer.input, std::vector{MatrixPart{layer.weights, layer.bias}}, layer.asymmetric_inputs);
   std::shared_ptr<const ChannelRounder> round;
-  if (layer.is_quantized()) {
+  if (layer.result->is_quantized()) {
     round = std::make_shared<ChannelRounder>(
         isa, channel_rescales(node.op, graph.operands(node), *layer.result), *layer.result);
   }
@@ -37,8 +37,8 @@ Kernel few_rows_kernel(const Workshop& shop, std::size_t position) {
     ScratchLayout scratch;
     const Index staged = scratch.take(chunk * matrix->staged_bytes());
     const Index sums = scratch.take(chunk * matrix->result_bytes());
-    const auto run = [=, &isa, inputs = layer.inputs, outputs = layer.outputs,
-                      activation = layer.activation](const Call& call) {
+    const auto run = [=, &isa, inputs = layer.inputs, outputs = layer.outputs, activation = layer.activation,
+                      gives_sums = layer.gives_sums()](const Call& call) {
       for (Index first = 0; first < rows; first += chunk) {
         const Index count = std::min(chunk, rows - first);
         for (Index i = 0; i < count; ++i) {
@@ -49,9 +49,14 @@ Kernel few_rows_kernel(const Workshop& shop, std::size_t position) {
         for (Index i = 0; i < count; ++i) {
           const std::byte* row = call.scratch + sums + i * matrix->result_bytes();
           const Index at = (first + i) * outputs;
-          round ? (*round)(row, call.outputs[0] + at)
-                : isa.tensors.real_clamp(activation, reinterpret_cast<const float*>(row),
-                                         call.out<float>() + at, outputs);
+          if (round) {
+            (*round)(row, call.outputs[0] + at);
+          } else if (gives_sums) {
+            std::copy_n(row, outputs * word_bytes, call.outputs[0] + at * word_bytes);
+          } else {
+            isa.tensors.real_clamp(activation, reinterpret_cast<const float*>(row), call.out<float>() + at,
+                                   outputs);
+          }
         }
       }
     };

@@ -151,7 +151,9 @@ void Matrix::multiply(const std::byte* staged, Index count, std::byte* results, 
 ChannelRounder::ChannelRounder(const Isa& isa, const std::vector<Rescale>& rescales, const TensorType& result)
     : isa_(isa), count_(std::ssize(rescales)), result_(byte_result(result, rescales[0].bounds)) {
   for (Index i = 0; i < round_up(count_, isa.lanes); ++i) {
-    const Multiplier& multiplier = rescales[std::min(i, count_ - 1)].multiplier;
+    const Rescale& rescale = rescales[std::min(i, count_ - 1)];
+    const Multiplier& multiplier = rescale.multiplier;
+    if (rescale.factor) factors_.push_back(*rescale.factor);
     mantissas_.push_back(multiplier.mantissa);
     left_shifts_.push_back(multiplier.left_shift());
     right_shifts_.push_back(multiplier.right_shift());

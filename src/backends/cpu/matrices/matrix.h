@@ -72,14 +72,16 @@ class ChannelRounder {
   ChannelRounder(const Isa& isa, const std::vector<Rescale>& rescales, const TensorType& result);
 
   void operator()(const std::byte* sums, std::byte* out) const {
-    isa_.matrices.round_sums({mantissas_.data(), left_shifts_.data(), right_shifts_.data()}, result_, sums,
-                             out, count_);
+    isa_.matrices.round_sums({mantissas_.data(), left_shifts_.data(), right_shifts_.data(),
+                              factors_.empty() ? nullptr : factors_.data()},
+                             result_, sums, out, count_);
   }
 
  private:
   const Isa& isa_;
   Index count_;
   std::vector<std::int32_t> mantissas_, left_shifts_, right_shifts_;
+  std::vector<float> factors_;
   ByteResult result_;
 };
 

@@ -1,0 +1,79 @@
+// Both tables move each knot by half the error at the middle of its piece, which halves the largest error.
+#include "backends/reference/curves.h"
+
+#include <cmath>
+
+#include "core/type_switch.h"
+
+namespace gannet::reference {
+namespace {
+
+/// The logistic function of i / 24, with 16 fraction bits.
+const std::array<std::int64_t, 256>& logistic_knots() {
+  static const auto knots = [] {
+    const auto exact = [](double i) { return 65536 / (1 + std::exp(-i / 24)); };
+    std::array<std::int64_t, 256> table{};
+    for (int i = 0; i < 255; ++i)
+      table[i] = std::llround(exact(i) + (exact(i + 0.5) - (exact(i) + exact(i + 1)) / 2) / 2);
+    table.back() = 65535;
+    return table;
+  }();
+  return knots;
+}
+
+}  // namespace
+
+template <class Real, class Function>
+void Curve::sample(Real first, Real last, Real gain, const Function& function) {
+  const Real step = (last - first) / 512;
+  for (int i = 0; i < 512; ++i) {
+    const Real x = first + static_cast<Real>(i) * step;
+    const Real start = std::round(function(x) * gain);
+    const Real line = std::round((function(first + static_cast<Real>(i + 1) * step) * gain + start) / 2);
+    knots_[i] = convert_number<std::int16_t>(
+        start - std::round((line - std::round(function(x + step / 2) * gain)) / 2));
+  }
+  knots_.back() = convert_number<std::int16_t>(std::round(function(last) * gain));
+}
+
+Curve::Curve(const Quantization& input, const Quantization& result,
+             const std::function<float(float)>& function) {
+  const auto real = [](const Quantization& grid, std::int32_t stored) {
+    return grid.scale() * static_cast<float>(stored - grid.zero_point());
+  };
+  sample(real(input, -32768), real(input, 32767), 65536 / (real(result, 32767) - real(result, -32768)),
+         function);
+}
+
+Curve::Curve(double first, double last, double (*function)(double)) {
+  sample(first, last, 32768.0, function);
+}
+
+std::int32_t Curve::operator()(std::int32_t stored) const {
+  const std::int16_t* piece = &knots_[256 + (stored >> 7)];
+  const auto slope = static_cast<std::int16_t>(piece[1] - piece[0]);
+  return static_cast<std::int16_t>(piece[0] + ((slope * (stored & 127) + 64) >> 7));
+}
+
+Sigmoid::Sigmoid(float input_scale, bool is_tanh) : is_tanh_(is_tanh) {
+  // Into units of 1 / (3 * 4096), by a multiplier of 15 bits.
+  double factor = double{input_scale} * 3 * 4096;
+  for (; factor <= 32767.0 / 2 && shift_ <= 30; factor *= 2) ++shift_;
+  multiplier_ = static_cast<std::int64_t>(std::min(factor, 0x1p31));
+}
+
+std::int32_t Sigmoid::operator()(std::int32_t stored) const {
+  const std::int64_t x = (stored * multiplier_ + (std::int64_t{1} << shift_) / 2) >> shift_;
+  // tanh(x) = 2 logistic(2x) - 1, so its pieces are half as long.
+  const int bits = is_tanh_ ? 8 : 9;
+  const std::int64_t piece = std::abs(x) >> bits;
+  const auto& knots = logistic_knots();
+  std::int64_t upper = is_tanh_ ? 0xFFFF << 8 : 0x7FFF << 10;
+  if (piece < 255)
+    upper = (knots[piece] << bits) + std::abs(x) % (1 << bits) * (knots[piece + 1] - knots[piece]);
+  if (is_tanh_)
+    return static_cast<std::int32_t>((x >= 0 ? upper - (1 << 23) + 128 : (1 << 23) - upper + 127) >> 8);
+  return static_cast<std::int32_t>((x >= 0 ? upper + 512 : (1 << 25) - upper + 511) >> 10);
+}
+
+}  // namespace gannet::reference
