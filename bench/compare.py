@@ -12,7 +12,7 @@ from pathlib import Path
 import engines
 import gannet
 from cases import Case, find_cases, largest_error, peer_fault
-from engines import Arrays, Run
+from engines import Arrays, Opener, Run
 
 ROUNDS = 10
 
@@ -40,7 +40,7 @@ def median_times(runs: dict[str, Run], inputs: Arrays, seconds: float) -> dict[s
     return {name: statistics.median(times) * 1e6 for name, times in samples.items()}
 
 
-def measure(case: Case, threads: int, seconds: float) -> Result:
+def measure(case: Case, threads: int, seconds: float, own: dict[str, Opener]) -> Result:
     result = Result(case.family, case.path.stem)
     try:
         inputs, expected = case.first_call()
@@ -48,21 +48,21 @@ def measure(case: Case, threads: int, seconds: float) -> Result:
         result.faults["gannet"] = f"refused: {error}"
         return result
     runs = {}
-    for name, opener in {"gannet": engines.open_gannet, **engines.peers_for(case.path)}.items():
+    for name, opener in (own | engines.peers_for(case.path)).items():
         try:
             run = opener(case.path, inputs, threads)
             outputs = run(inputs)
         except Exception as error:  # Each engine has its own kinds.
             result.faults[name] = f"refused: {str(error).strip().splitlines()[-1]}"
             continue
-        if fault := (case.gannet_fault if name == "gannet" else peer_fault)(outputs, expected):
+        if fault := (case.gannet_fault if name in own else peer_fault)(outputs, expected):
             result.faults[name] = fault
             continue
         result.largest_errors[name] = largest_error(outputs, expected)
         runs[name] = run
     times = result.microseconds = median_times(runs, inputs, seconds)
-    if "gannet" in times and len(times) > 1:
-        result.ratio = min(value for name, value in times.items() if name != "gannet") / times["gannet"]
+    if "gannet" in times and (peers := times.keys() - own.keys()):
+        result.ratio = min(times[name] for name in peers) / times["gannet"]
     return result
 
 
@@ -89,6 +89,7 @@ def main() -> int:
     parser.add_argument("--filter", default="", help="regular expression on 'family/name'")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--seconds", type=float, default=1, help="for each engine on each model")
+    parser.add_argument("--delegate", action="store_true", help="also time Gannet as LiteRT's delegate")
     parser.add_argument("--json", type=Path, help="also write the results to this file")
     args = parser.parse_args()
 
@@ -102,7 +103,10 @@ def main() -> int:
     print("Each ratio is the fastest verified peer's median time over Gannet's.\n")
     results = []
     for case in cases:
-        results.append(measure(case, args.threads, args.seconds))
+        own: dict[str, Opener] = {"gannet": engines.open_gannet}
+        if args.delegate and case.path.suffix == ".tflite":
+            own["delegate"] = engines.open_delegate
+        results.append(measure(case, args.threads, args.seconds, own))
         print(format_row(results[-1]), flush=True)
     print()
     print_means(results)

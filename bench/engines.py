@@ -20,11 +20,19 @@ def open_gannet(model: Path, _example: Arrays, threads: int) -> Run:
     return lambda inputs: runner.run(*inputs)
 
 
-def open_litert(model: Path, example: Arrays, threads: int) -> Run:
+def open_delegate(model: Path, example: Arrays, threads: int) -> Run:
+    from ai_edge_litert.interpreter import load_delegate
+
+    return open_litert(model, example, threads, [load_delegate(gannet.delegate_path(), {"threads": threads})])
+
+
+def open_litert(model: Path, example: Arrays, threads: int, delegates: Sequence[Any] = ()) -> Run:
     from ai_edge_litert.interpreter import Interpreter
 
     # The default resolver applies the XNNPACK delegate.
-    interpreter = Interpreter(model_path=str(model), num_threads=threads)
+    interpreter = Interpreter(
+        model_path=str(model), num_threads=threads, experimental_delegates=list(delegates)
+    )
     for detail, array in zip(interpreter.get_input_details(), example, strict=True):
         if tuple(detail["shape"]) != array.shape:
             interpreter.resize_tensor_input(detail["index"], array.shape)

@@ -135,9 +135,9 @@ class Replay {
     for (std::size_t i = 0; i < Lstm::input_count; ++i) {
       const bool is_matrix =
           (i >= Lstm::input_weights && i < Lstm::peepholes) || i == Lstm::projection_weights;
-      const OperandCode absent = i == Lstm::projection_bias ? ANEURALNETWORKS_TENSOR_INT32
-                                 : is_matrix                ? ANEURALNETWORKS_TENSOR_QUANT8_SYMM
-                                                            : ANEURALNETWORKS_TENSOR_QUANT16_SYMM;
+      OperandCode absent =
+          is_matrix ? ANEURALNETWORKS_TENSOR_QUANT8_SYMM : ANEURALNETWORKS_TENSOR_QUANT16_SYMM;
+      if (i == Lstm::projection_bias) absent = ANEURALNETWORKS_TENSOR_INT32;
       inputs.push_back(
           node.input(i)
               ? operand(node.input(i), is_matrix ? absent : ANEURALNETWORKS_TENSOR_QUANT8_ASYMM_SIGNED)

@@ -56,6 +56,9 @@ void bind_descriptions(nb::module_& module) {
       .def_ro("number", &Placement::number, "Its position in the model file.")
       .def_prop_ro("name", [](const Placement& placement) { return text(placement.name); })
       .def_ro("op", &Placement::op)
+      .def_prop_ro(
+          "dtype", [](const Placement& placement) { return dtype_of(placement.results.at(0).data_type); },
+          "Of its first result.")
       .def_ro("backend", &Placement::backend)
       .def_ro("kernel", &Placement::kernel, "Nodes with the same kernel number are fused.")
       .def_ro("depth", &Placement::depth, "How many If and While nodes it is inside.")

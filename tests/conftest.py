@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -12,6 +13,14 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--draws", type=int, default=12, help="random cases for each generated test")
+    parser.addoption("--operator-table", type=Path, help="write the table of operators to this file")
+
+
+def pytest_sessionfinish(session):
+    if path := session.config.getoption("--operator-table"):
+        import operator_table
+
+        path.write_text(operator_table.page())
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ namespace gannet::cli {
 struct Arguments {
   std::filesystem::path model;
   std::vector<std::filesystem::path> inputs;
+  ReadOptions read;
   CompileOptions compile;
   int threads = 1;
   bool json = false;
@@ -27,6 +28,10 @@ struct Arguments {
 };
 
 Program compile_model(const Arguments& arguments);
+
+/// What the model's metadata says of its input or output `index`. It says nothing of signatures.
+ModelInfo::Port port_notes(const Arguments& arguments, std::vector<ModelInfo::Port> ModelInfo::* side,
+                           std::size_t index);
 
 void run(const Arguments& arguments);
 void inspect(const Arguments& arguments);

@@ -8,7 +8,7 @@ void convert(const Arguments& arguments) {
   if (target.empty()) target = std::filesystem::path{arguments.model}.replace_extension(".gannet");
   require(target.extension() == ".gannet", "the name of the result must end in .gannet, but is {}",
           target.string());
-  write_model(read_model(arguments.model), target);
+  write_model(read_model(arguments.model, arguments.read), target);
   if (arguments.json) {
     print({{"file", target.string()}, {"bytes", file_size(target)}});
   } else {

@@ -19,15 +19,29 @@ Tensor with_batch(const Tensor& tensor, const Shape& wanted) {
                                      : tensor;
 }
 
-Tensor read_input(const std::filesystem::path& path, const PortInfo& port,
-                  const Normalization& normalization) try {
+/// NumPy makes float64 unless it is told otherwise.
+Tensor narrowed(const Tensor& tensor, DataType wanted) {
+  if (tensor.type().data_type != DataType::Float64 || wanted != DataType::Float32) return tensor;
+  const std::span<const double> doubles = tensor.as<double>();
+  return Tensor::of(tensor.type().shape, std::vector<float>(doubles.begin(), doubles.end()));
+}
+
+Normalization normalization_for(const Arguments& arguments, std::size_t index) {
+  const Normalization& given = arguments.normalization;
+  if (!given.means.empty() || !given.deviations.empty()) return given;
+  const ModelInfo::Port notes = port_notes(arguments, &ModelInfo::inputs, index);
+  return {notes.means, notes.deviations};
+}
+
+Tensor read_input(const Arguments& arguments, std::size_t index, const PortInfo& port) try {
+  const std::filesystem::path& path = arguments.inputs[index];
   const auto [file, owner] = read_file(path);
-  if (is_npy(file)) return with_batch(parse_npy(file), port.type.shape);
-  const PictureInput picture = fit_picture(file, port.type, normalization);
+  if (is_npy(file)) return with_batch(narrowed(parse_npy(file), port.type.data_type), port.type.shape);
+  const PictureInput picture = fit_picture(file, port.type, normalization_for(arguments, index));
   note(fmt::format("{}: {}", path.string(), picture.account));
   return picture.tensor;
 } catch (const Error& cause) {
-  throw cause.within(path.string());
+  throw cause.within(arguments.inputs[index].string());
 }
 
 }  // namespace
@@ -40,8 +54,7 @@ std::vector<Tensor> read_inputs(const Program& program, const Arguments& argumen
   require(arguments.inputs.size() == ports.size(), "got {} input files, but the model takes {}: {}",
           arguments.inputs.size(), ports.size(), fmt::join(wanted, ", "));
   std::vector<Tensor> tensors;
-  for (std::size_t i = 0; i < ports.size(); ++i)
-    tensors.push_back(read_input(arguments.inputs[i], ports[i], arguments.normalization));
+  for (std::size_t i = 0; i < ports.size(); ++i) tensors.push_back(read_input(arguments, i, ports[i]));
   return tensors;
 }
 

@@ -40,7 +40,7 @@ void print_nodes(const std::vector<Placement>& placements) {
     const std::string reasons =
         node.refusals.empty() ? "" : fmt::format(" ({})", fmt::join(node.refusals, "; "));
     fmt::print(row, node.number, node.kernel,
-               std::string(2 * std::size_t(node.depth), ' ') + printable(node.op), result,
+               std::string(2 * static_cast<std::size_t>(node.depth), ' ') + printable(node.op), result,
                node.backend + printable(reasons));
     if (!node.backend.empty()) ++counts[node.backend];
   }

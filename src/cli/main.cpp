@@ -12,7 +12,8 @@ constexpr int usage_code = 2;
 CLI::App* add_command(CLI::App& app, Arguments& arguments, const std::string& name,
                       const std::string& summary) {
   CLI::App* command = app.add_subcommand(name, summary);
-  command->add_option("model", arguments.model, "A .tflite or .gannet file")->required();
+  command->add_option("model", arguments.model, "A .tflite, .onnx or .gannet file")->required();
+  command->add_option("--signature", arguments.read.signature, "Which of a TFLite model's signatures to use");
   command->add_flag("--json", arguments.json, "Print JSON");
   return command;
 }
@@ -51,7 +52,7 @@ int parse_and_run(int argc, char** argv) {
       add_compiling_command(app, arguments, "run", "Run a model and print or save its outputs");
   add_inputs(*running, arguments, "A .npy file or a picture for each input");
   running->add_option("--labels", arguments.labels,
-                      "Print the best classes, named by the lines of this file");
+                      "Print the best classes, named by the lines of this file and not by the model");
   running->add_option("--top", arguments.top, "How many classes to print")
       ->check(CLI::PositiveNumber)
       ->capture_default_str();
@@ -87,7 +88,7 @@ int parse_and_run(int argc, char** argv) {
 }  // namespace
 
 Program compile_model(const Arguments& arguments) {
-  const Network network = read_model(arguments.model);
+  const Network network = read_model(arguments.model, arguments.read);
   try {
     return Program{network, arguments.compile};
   } catch (const Error& cause) {
@@ -95,8 +96,15 @@ Program compile_model(const Arguments& arguments) {
   }
 }
 
+ModelInfo::Port port_notes(const Arguments& arguments, std::vector<ModelInfo::Port> ModelInfo::* side,
+                           std::size_t index) {
+  const std::vector<ModelInfo::Port> ports = describe_model(arguments.model).*side;
+  return arguments.read.signature.empty() && index < ports.size() ? ports[index] : ModelInfo::Port{};
+}
+
 }  // namespace gannet::cli
 
+// NOLINTNEXTLINE(bugprone-exception-escape): printing replaces bad text, and so does not throw.
 int main(int argc, char** argv) try {
   return gannet::cli::parse_and_run(argc, argv);
 } catch (const std::exception& error) {

@@ -16,7 +16,8 @@ constexpr std::string_view magic = "\x93NUMPY";
 /// NumPy itself refuses longer headers.
 constexpr std::size_t longest_header = 10000;
 /// In the order of `DataType`.
-constexpr std::array<std::string_view, 9> type_codes{"f4", "f2", "i1", "u1", "i2", "i4", "i8", "b1", "u2"};
+constexpr std::array<std::string_view, 12> type_codes{"f4", "f2", "i1", "u1", "i2", "i4",
+                                                      "i8", "b1", "u2", "u4", "u8", "f8"};
 
 struct Header {
   std::string code;
@@ -77,18 +78,14 @@ Tensor parse_npy(std::span<const std::byte> file) {
   require(length <= longest_header && start + length <= file.size(), "the header is truncated or corrupt");
   const Header header = parse_header({reinterpret_cast<const char*>(&file[start]), length});
 
-  const bool is_double = header.code == "f8";
-  const auto* known = std::ranges::find(type_codes, is_double ? "f4" : header.code);
+  const auto* known = std::ranges::find(type_codes, header.code);
   require(known != type_codes.end(), "element type '{}' is not supported", header.code);
   const auto type = static_cast<DataType>(known - type_codes.begin());
-  const auto size = static_cast<Index>(is_double ? sizeof(double) : size_of(type));
+  const auto size = static_cast<Index>(size_of(type));
   const std::span<const std::byte> stored = file.subspan(start + length);
   require(std::ssize(stored) == header.shape.count() * size, "shape {} takes {} bytes, but the file has {}",
           header.shape, header.shape.count() * size, stored.size());
-  const std::vector<std::byte> elements = normalized(header, stored, size);
-  if (!is_double) return {{type, header.shape}, elements};
-  const auto* doubles = reinterpret_cast<const double*>(elements.data());
-  return Tensor::of(header.shape, std::vector<float>(doubles, doubles + header.shape.count()));
+  return {{type, header.shape}, normalized(header, stored, size)};
 }
 
 void write_npy(const std::filesystem::path& path, const TensorView& tensor) {

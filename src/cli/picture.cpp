@@ -85,7 +85,8 @@ std::vector<float> per_channel(std::vector<float> values, float fallback, Index 
   return values;
 }
 
-PictureInput to_elements(const Picture& picture, const TensorType& type, const Normalization& normalization) {
+PictureInput to_elements(const Picture& picture, const TensorType& type, bool is_planar,
+                         const Normalization& normalization) {
   const bool is_default = normalization.means.empty() && normalization.deviations.empty();
   const bool is_real = is_float(type.data_type);
   const bool is_raw = is_default && !is_real;
@@ -95,22 +96,24 @@ PictureInput to_elements(const Picture& picture, const TensorType& type, const N
       per_channel(normalization.deviations, is_default && is_real ? 255 : 1, picture.channels, "--std");
   require(std::ranges::count(deviations, 0.0F) == 0, "--std cannot be zero");
   const Quantization quantization = is_raw ? Quantization{} : type.quantization;
-  const Tensor tensor =
-      with_type(TypeList<float, Half, std::int8_t, std::uint8_t, std::int16_t, std::int32_t>{},
-                type.data_type, [&]<class T>() {
-                  std::vector<T> elements;
-                  for (const std::uint8_t pixel : picture.pixels) {
-                    const Index channel = std::ssize(elements) % picture.channels;
-                    const float real = (static_cast<float>(pixel) - means[channel]) / deviations[channel];
-                    if constexpr (std::is_integral_v<T>) {
-                      elements.push_back(static_cast<T>(quantize(
-                          real, quantization.scale(), quantization.zero_point(), bounds_of(type.data_type))));
-                    } else {
-                      elements.push_back(T{real});
-                    }
-                  }
-                  return Tensor::of(type.shape, elements);
-                });
+  const Tensor tensor = with_type(
+      TypeList<float, Half, std::int8_t, std::uint8_t, std::int16_t, std::int32_t>{}, type.data_type,
+      [&]<class T>() {
+        std::vector<T> elements;
+        const Index area = picture.width * picture.height;
+        for (Index i = 0; i < area * picture.channels; ++i) {
+          const Index channel = is_planar ? i / area : i % picture.channels;
+          const std::uint8_t pixel = picture.pixels[is_planar ? i % area * picture.channels + channel : i];
+          const float real = (static_cast<float>(pixel) - means[channel]) / deviations[channel];
+          if constexpr (std::is_integral_v<T>) {
+            elements.push_back(static_cast<T>(
+                quantize(real, quantization.scale(), quantization.zero_point(), bounds_of(type.data_type))));
+          } else {
+            elements.push_back(T{real});
+          }
+        }
+        return Tensor::of(type.shape, elements);
+      });
   if (is_raw)
     return {tensor, fmt::format("pixels spread over the range of {} (change with --mean and --std)",
                                 is_byte(type.data_type) ? type.data_type : DataType::UInt8)};
@@ -126,21 +129,27 @@ PictureInput fit_picture(std::span<const std::byte> file, const TensorType& want
   // The channel axis is optional for grey.
   TensorType type = wanted;
   const int rank = type.shape.rank();
-  Index channels = rank == 3 ? 1 : type.shape[3];
-  if (channels == unknown) channels = 3;
-  const bool takes_picture =
-      (rank == 3 || rank == 4) && std::abs(type.shape[0]) == 1 && channels >= 1 && channels <= 4;
-  const Picture original = upright(decode(bytes, takes_picture ? channels : 1), orientation_of(bytes));
-  require(takes_picture && type.shape.count() != 0,
-          "a picture needs an input [1,height,width,1 to 4 channels], but the model takes {}", wanted.shape);
+  const auto could_be_channels = [&](int axis) { return type.shape[axis] >= 1 && type.shape[axis] <= 4; };
+  const bool is_planar = rank == 4 && could_be_channels(1) && !could_be_channels(3);
+  const int channel_axis = is_planar ? 1 : 3;
+  if (rank == 4 && type.shape[channel_axis] == unknown) type.shape[channel_axis] = 3;
+  const bool takes_picture = (rank == 3 || (rank == 4 && could_be_channels(channel_axis))) &&
+                             std::abs(type.shape[0]) == 1 && type.shape.count() != 0;
+  const Index channels = takes_picture && rank == 4 ? type.shape[channel_axis] : 1;
+  const Picture original = upright(decode(bytes, channels), orientation_of(bytes));
+  require(takes_picture,
+          "a picture needs an input [1,height,width,channels] or [1,channels,height,width], with 1 to 4 "
+          "channels, but the model takes {}",
+          wanted.shape);
   type.shape[0] = 1;
-  if (type.shape[1] == unknown) type.shape[1] = original.height;
-  if (type.shape[2] == unknown) type.shape[2] = original.width;
-  if (rank == 4) type.shape[3] = channels;
-  PictureInput input = to_elements(resized(original, type.shape[2], type.shape[1]), type, normalization);
-  if (original.width != type.shape[2] || original.height != type.shape[1]) {
-    input.account = fmt::format("stretched from {}x{} to {}x{}; {}", original.width, original.height,
-                                type.shape[2], type.shape[1], input.account);
+  Index& height = type.shape[is_planar ? 2 : 1];
+  Index& width = type.shape[is_planar ? 3 : 2];
+  if (height == unknown) height = original.height;
+  if (width == unknown) width = original.width;
+  PictureInput input = to_elements(resized(original, width, height), type, is_planar, normalization);
+  if (original.width != width || original.height != height) {
+    input.account = fmt::format("stretched from {}x{} to {}x{}; {}", original.width, original.height, width,
+                                height, input.account);
   }
   return input;
 }

@@ -25,17 +25,29 @@ std::vector<double> real_values(const TensorView& tensor, const Quantization& qu
   with_type(AllTypes{}, tensor.data_type, [&]<class T>() {
     for (const T element : tensor.as<T>()) {
       reals.push_back(double{quantization.scale()} *
-                      (double{static_cast<float>(element)} - quantization.zero_point()));
+                      (convert_number<double>(element) - quantization.zero_point()));
     }
   });
   return reals;
 }
 
-void print_classes(const TensorView& output, const PortInfo& port, const Arguments& arguments) {
-  const std::vector<std::string> labels = read_labels(arguments.labels);
+/// None unless the user gives some, or the model has one for each score of its only output.
+std::vector<std::string> labels_for(std::span<const TensorView> outputs, const Arguments& arguments) {
+  if (!arguments.labels.empty()) {
+    std::vector<std::string> labels = read_labels(arguments.labels);
+    require(std::ssize(labels) == outputs[0].shape.count(), "{} has {} labels, but output 0 {} has {} scores",
+            arguments.labels.string(), labels.size(), outputs[0].shape, outputs[0].shape.count());
+    return labels;
+  }
+  const std::string member = port_notes(arguments, &ModelInfo::outputs, 0).labels_file;
+  if (outputs.size() != 1 || member.empty()) return {};
+  std::vector<std::string> labels = read_embedded_labels(arguments.model, member);
+  return std::ssize(labels) == outputs[0].shape.count() ? labels : std::vector<std::string>{};
+}
+
+void print_classes(const TensorView& output, const PortInfo& port, const std::vector<std::string>& labels,
+                   const Arguments& arguments) {
   const std::vector<double> scores = real_values(output, port.type.quantization);
-  require(labels.size() == scores.size(), "{} has {} labels, but output '{}' {} has {} scores",
-          arguments.labels.string(), labels.size(), port.name, output.shape, scores.size());
   std::vector<std::size_t> order(scores.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater{},
@@ -94,10 +106,11 @@ void run(const Arguments& arguments) {
   Runner runner{program, arguments.threads};
   const std::span<const TensorView> outputs = runner.run(views_of(inputs));
   const auto files = arguments.output.empty() ? std::vector<std::string>{} : save(outputs, arguments.output);
-  if (arguments.labels.empty()) {
+  const std::vector<std::string> labels = labels_for(outputs, arguments);
+  if (labels.empty()) {
     print_outputs(outputs, program.outputs(), files, arguments.json);
   } else {
-    print_classes(outputs[0], program.outputs()[0], arguments);
+    print_classes(outputs[0], program.outputs()[0], labels, arguments);
   }
 }
 

@@ -34,7 +34,7 @@ class Composer {
   /// 0, 1, ... up to the one element of `count`, in its type.
   Term count_to(Term count) const;
 
- protected:
+ private:
   virtual Value add_constant(const Tensor& tensor) const = 0;
   virtual std::vector<Value> add_node(Op op, std::vector<Value> inputs,
                                       const Declarations& results) const = 0;
@@ -52,11 +52,10 @@ class NetworkComposer : public Composer {
 
   const std::string& name() const { return name_; }
 
- protected:
+ private:
   Value add_constant(const Tensor& tensor) const override;
   std::vector<Value> add_node(Op op, std::vector<Value> inputs, const Declarations& results) const override;
 
- private:
   Network& network_;
   std::string name_;
 };

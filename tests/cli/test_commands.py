@@ -7,6 +7,7 @@ import pytest
 from PIL import Image, ImageOps
 
 from tflite_builder import Model
+from tflite_metadata import with_metadata
 
 ROOT = Path(__file__).parents[2]
 DIGITS = ROOT / "examples/digits"
@@ -50,7 +51,10 @@ def test_labels_as_editors_save_them(tmp_path, newline, encoding):
     assert gannet("run", MODEL, SEVEN, "--labels", tmp_path / "labels") == expected
 
 
-@pytest.mark.parametrize("dtype", ["float32", "float16", "int8", "uint8", "int16", "int32", "int64", "bool"])
+@pytest.mark.parametrize(
+    "dtype",
+    ["float32", "float16", "int8", "uint8", "int16", "int32", "int64", "bool", "uint32", "uint64", "float64"],
+)
 @pytest.mark.parametrize("shape", [(), (5,), (2, 3, 4), (0, 2)])
 def test_npy_round_trip(tmp_path, echo, dtype, shape):
     array = np.arange(np.prod(shape, dtype=int)).astype(dtype).reshape(shape)
@@ -77,6 +81,23 @@ def test_picture_values(tmp_path, echo):
     np.testing.assert_array_equal(
         echo("int8", *arguments, "--std", 255, quantization=(1 / 255, -128)), pixels - np.int16(128)
     )
+
+
+def test_a_picture_for_a_channels_first_model(tmp_path, echo):
+    pixels = np.arange(90, dtype=np.uint8).reshape(5, 6, 3)
+    Image.fromarray(pixels).save(tmp_path / "in.png")
+    for shape in (1, 3, 5, 6), (None, 3, None, None):
+        np.testing.assert_array_equal(echo("uint8", shape, tmp_path / "in.png")[0], pixels.transpose(2, 0, 1))
+
+
+def test_labels_and_normalization_come_from_the_metadata(tmp_path):
+    model = Model()
+    model.graph.outputs.append(model.input("float32", (1, 1, 1, 3)))
+    (tmp_path / "model").write_bytes(with_metadata(model, [10, 20, 30], [4], "red\r\ngreen\r\nblue\r\n"))
+    Image.fromarray(np.uint8([[[18, 40, 26]]])).save(tmp_path / "in.png")
+    printed = gannet("run", tmp_path / "model", tmp_path / "in.png")
+    assert printed.split() == ["5.0000", "green", "2.0000", "red", "-1.0000", "blue"]
+    assert gannet("run", tmp_path / "model", tmp_path / "in.png", "--std", 1).split()[0] == "40.0000"
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
@@ -137,6 +158,7 @@ def test_errors_name_the_cause(tmp_path):
         ([tmp_path / "cut.npy"], "cut.npy: shape [1,8,9,1] takes 72 bytes, but the file has 71"),
         ([SEVEN, "--labels", tmp_path / "few.txt"], "few.txt has 2 labels, but output"),
         ([SEVEN, "--labels", tmp_path / "utf16.txt"], "utf16.txt: the labels are not UTF-8"),
+        ([SEVEN, "--signature", "absent"], "there is no signature 'absent'"),
         ([SEVEN, "-o", tmp_path / "absent/out.npy"], "cannot write"),
     ]:
         assert message in gannet("run", MODEL, *arguments, code=1)

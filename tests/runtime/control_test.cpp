@@ -10,6 +10,7 @@ namespace {
 using namespace std::chrono_literals;
 using Kind = Binary::Kind;
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization, cert-err58-cpp): it allocates nothing.
 const TensorType number{DataType::Int32, {1}};
 
 Subgraph of_number(const std::function<Value(Network&, Value)>& function) {

@@ -9,6 +9,7 @@ import numpy as np
 import tensorflow as tf
 
 import gannet
+import operator_table
 
 assert tf.__version__ == "2.19.1", "integer results are defined by this release"
 
@@ -50,6 +51,7 @@ def cases(table):
 
 def every_runner(model):
     """Yields (label, Runner): bare CpuRef, CpuAcc on each instruction set, and a .gannet copy."""
+    operator_table.note(model)
     yield "CpuRef", gannet.Runner(gannet.compile(model, ["CpuRef"], optimize=False))
     for isa in gannet.cpu_isas():
         with mock.patch.dict(os.environ, GANNET_ISA=isa):

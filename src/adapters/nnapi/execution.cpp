@@ -143,8 +143,8 @@ void Execution::compute(const std::function<void()>& wait, std::uint64_t nanosec
     const Clock::time_point ready = measures_timing_ ? Clock::now() : start_;
     run();
     if (measures_timing_)
-      durations_ = {std::uint64_t((Clock::now() - start_).count()),
-                    std::uint64_t((Clock::now() - ready).count())};
+      durations_ = {static_cast<std::uint64_t>((Clock::now() - start_).count()),
+                    static_cast<std::uint64_t>((Clock::now() - ready).count())};
   } catch (...) {
     end(State::Failed, false);
     throw;

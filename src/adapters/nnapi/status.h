@@ -52,7 +52,7 @@ int creating(T** result, const Make& make,
       [&] {
         require_given(result);
         *result = nullptr;
-        *result = new T{make()};
+        *result = new T{make()};  // NOLINT(bugprone-unhandled-exception-at-new): `guarded` does.
       },
       place);
 }

@@ -124,7 +124,8 @@ Candidate* propose(const BoxProposals& op, const Call& call, const Shape& shape,
     end = start + op.max_candidates;
   }
   end = std::remove_if(start, end, [&](const Candidate& candidate) {
-    return !(candidate.box.width() > op.min_size && candidate.box.height() > op.min_size);
+    const bool is_large = candidate.box.width() > op.min_size && candidate.box.height() > op.min_size;
+    return !is_large;
   });
   return suppress(start, end, op.max_proposals > 0 ? op.max_proposals : -1,
                   [&](const Candidate& /*other*/, float shared) { return shared < op.overlap_threshold; });
@@ -165,44 +166,49 @@ Task task_for(const BoxProposals& op, const Operands& in, const ResultTypes& out
   return {run, in[0].shape.count(1, 4) * sizeof(Candidate)};
 }
 
+namespace {
+
+/// Appends at most `limit` boxes for one image and class, which is one `line` of the scores.
+void pick_boxes(const PickBoxes& op, const Call& call, const Shape& scores, Index line, Index limit) {
+  const Index boxes = scores[2];
+  const float threshold = *call.in<float>(3);
+  const float least_score = *call.in<float>(4);
+  const float sigma = call.in<float>(5) != nullptr ? *call.in<float>(5) : 0;
+  const auto box_at = [&](Index number) {
+    const float* corners = call.in<float>(0) + (line / scores[1] * boxes + number) * 4;
+    return Box{std::min(corners[0], corners[2]), std::min(corners[1], corners[3]),
+               std::max(corners[0], corners[2]), std::max(corners[1], corners[3])};
+  };
+  auto* const first = reinterpret_cast<ScoredBox*>(call.scratch);
+  ScoredBox* last = first;
+  for (Index i = 0; i < boxes; ++i) {
+    if (const float score = call.in<float>(1)[line * boxes + i]; score > least_score) *last++ = {i, score};
+  }
+  for (Index& count = *call.out<Index>(2); limit > 0 && last != first; --limit) {
+    const ScoredBox best = *std::ranges::max_element(first, last, {}, &ScoredBox::score);
+    std::ranges::copy(std::array{line / scores[1], line % scores[1], best.number},
+                      call.out<Index>(0) + 3 * count);
+    call.out<float>(1)[count++] = best.score;
+    for (ScoredBox other : std::span{first, std::exchange(last, first)}) {
+      const float share = overlap(box_at(best.number), box_at(other.number));
+      if (sigma > 0) other.score *= std::exp(-0.5F / sigma * share * share);
+      const bool overlaps = op.drops_at_threshold ? share >= threshold : share > threshold;
+      if (other.number != best.number && !overlaps && other.score > least_score) *last++ = other;
+    }
+  }
+}
+
+}  // namespace
+
 Task task_for(const PickBoxes& op, const Operands& in, const ResultTypes& out) {
-  const Shape scores = in[1].shape;
-  const Index capacity = out[1].shape[0];
-  const auto run = [op, scores, capacity](const Call& call) {
-    const Index boxes = scores[2];
-    const float threshold = *call.in<float>(3);
-    const float least_score = *call.in<float>(4);
-    const float sigma = call.in<float>(5) != nullptr ? *call.in<float>(5) : 0;
+  const auto run = [op, scores = in[1].shape, capacity = out[1].shape[0]](const Call& call) {
     std::fill_n(call.out<Index>(0), 3 * capacity, 0);
     std::fill_n(call.out<float>(1), capacity, 0.0F);
-    Index& count = *call.out<Index>(2) = 0;
-    for (Index line = 0; capacity > 0 && line < scores.count(0, 2); ++line) {
-      const auto box_at = [&](Index number) {
-        const float* corners = call.in<float>(0) + (line / scores[1] * boxes + number) * 4;
-        return Box{std::min(corners[0], corners[2]), std::min(corners[1], corners[3]),
-                   std::max(corners[0], corners[2]), std::max(corners[1], corners[3])};
-      };
-      auto* const first = reinterpret_cast<ScoredBox*>(call.scratch);
-      ScoredBox* last = first;
-      for (Index i = 0; i < boxes; ++i) {
-        if (const float score = call.in<float>(1)[line * boxes + i]; score > least_score)
-          *last++ = {i, score};
-      }
-      for (Index left = capacity / scores.count(0, 2); left > 0 && last != first; --left) {
-        const ScoredBox best = *std::ranges::max_element(first, last, {}, &ScoredBox::score);
-        std::ranges::copy(std::array{line / scores[1], line % scores[1], best.number},
-                          call.out<Index>(0) + 3 * count);
-        call.out<float>(1)[count++] = best.score;
-        for (ScoredBox other : std::span{first, std::exchange(last, first)}) {
-          const float share = overlap(box_at(best.number), box_at(other.number));
-          if (sigma > 0) other.score *= std::exp(-0.5F / sigma * share * share);
-          const bool overlaps = op.drops_at_threshold ? share >= threshold : share > threshold;
-          if (other.number != best.number && !overlaps && other.score > least_score) *last++ = other;
-        }
-      }
-    }
+    *call.out<Index>(2) = 0;
+    for (Index line = 0; capacity > 0 && line < scores.count(0, 2); ++line)
+      pick_boxes(op, call, scores, line, capacity / scores.count(0, 2));
   };
-  return {run, scores[2] * sizeof(ScoredBox)};
+  return {run, in[1].shape[2] * sizeof(ScoredBox)};
 }
 
 }  // namespace gannet::reference

@@ -58,7 +58,7 @@ std::int32_t Curve::operator()(std::int32_t stored) const {
 Sigmoid::Sigmoid(float input_scale, bool is_tanh) : is_tanh_(is_tanh) {
   // Into units of 1 / (3 * 4096), by a multiplier of 15 bits.
   double factor = double{input_scale} * 3 * 4096;
-  for (; factor <= 32767.0 / 2 && shift_ <= 30; factor *= 2) ++shift_;
+  for (; factor <= 32767.0 / 2 && shift_ <= 30; ++shift_) factor *= 2;
   multiplier_ = static_cast<std::int64_t>(std::min(factor, 0x1p31));
 }
 

@@ -11,7 +11,7 @@ namespace {
 
 /// Folds the input's elements into one accumulator for each result element, in row-major order.
 template <class T, class Total, class Fold, class Finish>
-Task fold_task(const Operands& in, Total start, Fold fold, Finish finish) {
+Task fold_task(const Operands& in, Total start, const Fold& fold, const Finish& finish) {
   const Shape& shape = in[0].shape;
   const Shape kept = Reduce::kept_shape(in);
   const Walk<2> walk{shape, {dense_strides(shape), broadcast_strides(kept, kept.rank())}};

@@ -70,7 +70,7 @@ inline Task task_for(const DetectionPostProcess& op, const Operands& in, const R
 
 /// A task that sets each element of the result to `function` of the input's.
 template <class From, class To, class Function>
-Task map_task(const TensorType& input, Function function) {
+Task map_task(const TensorType& input, const Function& function) {
   return {[function, count = input.shape.count()](const Call& call) {
     const From* from = call.in<From>(0);
     To* to = call.out<To>();

@@ -130,11 +130,10 @@ SharedBytes TensorStore::external_bytes(const std::map<Text, Text>& entries) {
   try {
     if (!folder_) fail("the model must be read from its file");
     std::error_code ignored;
-    const auto is_inside = [target = weakly_canonical(*folder_ / location, ignored)](
-                               const std::filesystem::path& folder) {
-      return !folder.empty() &&
-             std::mismatch(folder.begin(), folder.end(), target.begin(), target.end()).first == folder.end();
-    };
+    const auto is_inside =
+        [target = weakly_canonical(*folder_ / location, ignored)](const std::filesystem::path& folder) {
+          return !folder.empty() && std::ranges::mismatch(folder, target).in1 == folder.end();
+        };
     require(!location.empty() && location.is_relative() && *location.begin() != ".." &&
                 is_inside(weakly_canonical(*folder_, ignored)),
             "it is outside the model's folder");

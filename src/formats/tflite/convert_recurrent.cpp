@@ -57,14 +57,15 @@ void bind_states(const Translation& source, const std::vector<Value>& results, s
 
 void emit_cell(const Translation& source, const Op& op, std::size_t input_count, std::size_t first_state) {
   std::vector<std::optional<TensorType>> declared(result_count(op));
-  declared[0] = source.output_type();
+  const TensorType output = source.output_type();
+  declared[0] = output;
   const std::vector<Value> results =
       source.network().add_node(op, inputs_from(source, 0, input_count), declared, source.name());
   bind_states(source, results, first_state);
   // An integer LSTM computes with its state's scale. The file may give the output a slightly different one.
-  const bool is_as_declared = source.network().type(results[0]).quantization == declared[0]->quantization;
-  source.bind_output(
-      0, is_as_declared ? results[0] : source.step(Cast{declared[0]->data_type}, {results[0]}, declared[0]));
+  const bool is_as_declared = source.network().type(results[0]).quantization == output.quantization;
+  source.bind_output(0,
+                     is_as_declared ? results[0] : source.step(Cast{output.data_type}, {results[0]}, output));
 }
 
 void emit_lstm(const Translation& source, Lstm op) {

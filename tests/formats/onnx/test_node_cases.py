@@ -12,10 +12,11 @@ import pytest
 from onnx.backend.test.loader import load_model_tests
 
 import gannet
+import operator_table
 from gannet import onnx_backend
 
 LEAST_PASSING = 1200
-# The answers that onnx 1.20 records for these go against the specification, so ONNX Runtime gives them instead.
+# What onnx 1.20 records for these goes against the specification, so ONNX Runtime gives the answers.
 MISRECORDED = re.compile(
     "qlinearmatmul_.*_int8_"  # They wrap around, and should saturate.
     "|l2normalization_axis_0"  # A zero vector becomes NaN, and should stay zero.
@@ -76,6 +77,7 @@ def outcome(case, backends):
             )
     except (AssertionError, gannet.Error) as error:
         return "wrong", " ".join(str(error).split())[:200]
+    operator_table.note(model.SerializeToString())
     return "passed", ""
 
 

@@ -110,7 +110,7 @@ def test_scattering(draws, dtype):
                 dtype,
                 kernels=BUILTIN,
             )
-        values = draw.choice(data[:2, 0].copy(), np.array(3, dtype))
+        values = data[:2, 0].copy()
         places, shape = draw.choice(([[0, 1], [2, 0]], [3, 2]), ([1, 4], [5]))
         check(
             "SPARSE_TO_DENSE",

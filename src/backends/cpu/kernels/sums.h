@@ -83,7 +83,7 @@ class Rounder<Rounding::Even> {
 
 /// The bytes of one group of an output row, for each of its blocks.
 template <Rounding Mode>
-inline constexpr Index group_bytes = Mode == Rounding::Sums ? integer_pack * vector_bytes : vector_bytes;
+inline constexpr Index group_bytes = (Mode != Rounding::Sums ? 1 : integer_pack) * vector_bytes;
 
 /// Turns the sums of one block of one group into a vector of an output row.
 template <Rounding Mode>

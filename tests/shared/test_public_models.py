@@ -1,4 +1,4 @@
-"""The public models and conformance cases give the same bytes from a .gannet copy."""
+"""The public models and conformance cases through .gannet copies, and through the delegate."""
 
 import gzip
 import importlib
@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import engines
 import gannet
 import nnapi
 
@@ -15,8 +16,12 @@ SHARED = Path(__file__).parents[3] / "shared"
 pytestmark = pytest.mark.skipif(not SHARED.exists(), reason="the public models are not beside the repository")
 
 
-@pytest.mark.parametrize("source", sorted(SHARED.glob("models/*.tflite")), ids=lambda path: path.stem)
-def test_models(source, tmp_path):
+@pytest.mark.parametrize(
+    "source",
+    sorted([*SHARED.glob("models/*.tflite"), *SHARED.glob("models/*.onnx")]),
+    ids=lambda path: path.stem,
+)
+def test_models_round_trip(source, tmp_path):
     gannet.convert(source, tmp_path / "copy.gannet")
     original, copy = gannet.load(source), gannet.load(tmp_path / "copy.gannet")
     with np.load(source.with_suffix(".npz")) as recorded:
@@ -25,7 +30,21 @@ def test_models(source, tmp_path):
             assert [y.tobytes() for y in copy.run(*inputs)] == [y.tobytes() for y in original.run(*inputs)]
 
 
-def test_conformance_cases(tmp_path, monkeypatch):
+def test_stock_litert_with_the_delegate(monkeypatch):
+    monkeypatch.setattr("sys.dont_write_bytecode", True)
+    monkeypatch.syspath_prepend(SHARED / "models")
+    check = importlib.import_module("check")
+    faults = {}
+    for model in json.loads((SHARED / "models/manifest.json").read_text()):
+        # LiteRT refuses person_detect before it asks any delegate.
+        if model["file"].endswith(".tflite") and model["name"] != "person_detect_int8":
+            example = check.recorded_calls(SHARED / "models", model)[0][0]
+            run = engines.open_delegate(SHARED / "models" / model["file"], example, 1)
+            faults[model["name"]] = check.first_fault(lambda *x, run=run: run(x), SHARED / "models", model)
+    assert faults == dict.fromkeys(faults)
+
+
+def test_conformance_cases_round_trip(tmp_path, monkeypatch):
     monkeypatch.setattr("sys.dont_write_bytecode", True)
     monkeypatch.syspath_prepend(SHARED / "nnapi-cts")
     monkeypatch.setenv("GANNET_NNAPI_SAVE", str(tmp_path))
