@@ -55,7 +55,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   gannet_kernels(avx2 ${avx2_flags} -mtune=skylake)
   gannet_kernels(avx512 ${avx2_flags} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni -mtune=icelake-server)
 else()
-  gannet_kernels(portable)
+  # Where Highway may dispatch at run time, it marks its functions as needing Arm's cryptography extension.
+  gannet_kernels(portable -DTOOLCHAIN_MISS_SYS_AUXV_H)
 endif()
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)

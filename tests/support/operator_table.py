@@ -18,7 +18,7 @@ FORMATS = Path(__file__).parents[2] / "src/formats"
 TYPES = "float32 float16 float64 hybrid int8 uint8 int16 uint16 int32 uint32 int64 uint64 bool".split()  # noqa: SIM905
 HEAD = """# Operator table
 
-`scripts/test --operator-table docs/operator-table.md` writes this page from the readers and the backends.
+`scripts/test --operator-table=docs/operator-table.md` writes this page from the readers and the backends.
 
 The types are those of the operator's data in the test suite's models; others may work too. "Hybrid" is float
 data with 8-bit weights. `CpuRef` runs them all. `CpuAcc` may leave an unusual form to it: `gannet inspect`
@@ -102,7 +102,10 @@ def section(title, pattern, found):
     for name in names:
         kinds = [kind for kind in TYPES if kind in found[name]]
         tuned = [kind for kind in kinds if np.mean(found[name][kind]) >= 0.5]
-        cells = ", ".join(kinds) or "not surveyed", "the same" if tuned and tuned == kinds else ", ".join(tuned)
+        cells = (
+            ", ".join(kinds) or "not surveyed",
+            "the same" if tuned and tuned == kinds else ", ".join(tuned),
+        )
         rows[cells].append(f"`{name}`")
     lines = [f"| {', '.join(group)} | {' | '.join(cells)} |\n" for cells, group in rows.items()]
     head = "| Operators | Types | On `CpuAcc` |\n|---|---|---|\n"
