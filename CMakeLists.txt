@@ -15,6 +15,9 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# The public headers mark what they declare as visible.
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 # Most of a small file's build time goes to the standard headers. Names must therefore be unique in a folder.
 set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile several source files at once")
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
@@ -27,8 +30,10 @@ if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
 endif()
 
 # A fused multiply-add would change the integers that float code decides.
-add_compile_options(-ffp-contract=off -fno-semantic-interposition -Wall -Wextra -Wno-psabi
+add_compile_options(-ffp-contract=off -fno-semantic-interposition -ffunction-sections -Wall -Wextra -Wno-psabi
                     $<$<BOOL:${GANNET_WARNINGS_ARE_ERRORS}>:-Werror>)
+
+add_link_options(LINKER:--gc-sections)
 
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)

@@ -76,11 +76,12 @@ def format_row(result: Result) -> str:
     return f"{result.family + '/' + result.model:34}{ratio:>8}  {'; '.join(cells)}"
 
 
-def print_means(results: list[Result]) -> None:
-    for family in [*dict.fromkeys(result.family for result in results), "all"]:
-        ratios = [result.ratio for result in results if result.ratio and family in (result.family, "all")]
-        if ratios:
-            print(f"{family:34}{statistics.geometric_mean(ratios):7.2f}x  geometric mean of {len(ratios)}")
+def ratios_by_family(results: list[Result]) -> dict[str, list[float]]:
+    ratios: dict[str, list[float]] = {}
+    for result in results:
+        if result.ratio:
+            ratios.setdefault(result.family, []).append(result.ratio)
+    return ratios | {"all": [ratio for family in ratios.values() for ratio in family]} if ratios else {}
 
 
 def main() -> int:
@@ -98,7 +99,7 @@ def main() -> int:
     ]
     if not cases:
         parser.error(f"no model in {args.folder} matches")
-    peers = engines.describe(sorted({name for case in cases for name in engines.peers_for(case.path)}))
+    peers = engines.describe([case.path for case in cases])
     print(f"gannet {gannet.__version__} ({gannet.cpu_isa()}), {peers}; threads: {args.threads}")
     print("Each ratio is the fastest verified peer's median time over Gannet's.\n")
     results = []
@@ -109,7 +110,8 @@ def main() -> int:
         results.append(measure(case, args.threads, args.seconds, own))
         print(format_row(results[-1]), flush=True)
     print()
-    print_means(results)
+    for family, ratios in ratios_by_family(results).items():
+        print(f"{family:34}{statistics.geometric_mean(ratios):7.2f}x  geometric mean of {len(ratios)}")
     if args.json:
         args.json.write_text(json.dumps([asdict(result) for result in results], indent=2))
     return int(any("gannet" in result.faults for result in results))

@@ -88,5 +88,7 @@ def peers_for(model: Path) -> dict[str, Opener]:
     return {"ai-edge-litert": open_litert, "openvino": open_openvino}
 
 
-def describe(packages: Sequence[str]) -> str:
+def describe(models: Sequence[Path]) -> str:
+    """The versions of their peers."""
+    packages = sorted({name for model in models for name in peers_for(model)})
     return ", ".join(f"{package} {version(package)}" for package in packages)

@@ -149,7 +149,11 @@ def answers(path: Path, kernels: str, x: Any) -> Arrays:
 def record_case(path: Path, mode: str, size: int, x: Any) -> None:
     builtin = "BUILTIN_WITHOUT_DEFAULT_DELEGATES"
     expected = answers(path, "BUILTIN_REF" if mode in ("int8", "16x8") else builtin, x)
-    allowed = tolerances(expected, answers(path, "AUTO", x) if mode == "hybrid" else None)
+    allowed = tolerances(expected, None)
+    if mode == "hybrid":
+        # A last bit can move an input by a whole step, so the oracle's own spread is the measure.
+        opinions = answers(path, "AUTO", x), answers(path, builtin, x * np.float32(1 + 1e-6))
+        allowed = np.max([tolerances(expected, opinion) for opinion in opinions], axis=0).tolist()
     record(
         path,
         f"keras-{mode}",

@@ -1,6 +1,7 @@
 #include "arrays.h"
 
 #include <algorithm>
+#include <optional>
 
 namespace gannet::python {
 namespace {
@@ -30,28 +31,54 @@ bool is_dense_and_aligned(const Array& array) {
 
 nb::module_ numpy() { return nb::module_::import_("numpy"); }
 
+/// From the code of one element in the machine's byte order, as the buffer protocol gives it.
+std::optional<DataType> buffer_type(std::string_view format) {
+  // In the order of `DataType`.
+  constexpr std::string_view codes = "febBhil?HILd";
+  if (format == "q") return DataType::Int64;
+  const std::size_t position = format.size() == 1 ? codes.find(format[0]) : codes.npos;
+  return position != codes.npos ? std::optional{static_cast<DataType>(position)} : std::nullopt;
+}
+
 }  // namespace
 
 InputArray::InputArray(nb::handle object, const PortInfo& port) {
-  const auto type_position = [&] {
-    return std::ranges::find(dlpack_types, array_.dtype()) - dlpack_types.begin();
-  };
-  if (object.is_none() || !nb::try_cast(object, array_, false) ||
-      type_position() == std::ssize(dlpack_types) || !is_dense_and_aligned(array_)) {
-    const nb::object to_array = nb::module_::import_("gannet._arrays").attr("to_array");
-    array_ = nb::cast<decltype(array_)>(to_array(object, dtype_of(port.type.data_type), text(port.name)));
+  if (hold_buffer(object) || hold_dlpack(object)) return;
+  const nb::object to_array = nb::module_::import_("gannet._arrays").attr("to_array");
+  if (!hold_buffer(to_array(object, dtype_of(port.type.data_type), text(port.name))))
+    throw Error{"input '" + port.name + "' cannot be read"};
+}
+
+bool InputArray::hold_buffer(nb::handle object) {
+  if (PyObject_CheckBuffer(object.ptr()) == 0) return false;
+  owner_ = nb::steal(PyMemoryView_FromObject(object.ptr()));
+  if (!owner_) {
+    PyErr_Clear();
+    return false;
   }
-  data_type_ = static_cast<DataType>(type_position());
+  const Py_buffer& buffer = *PyMemoryView_GET_BUFFER(owner_.ptr());
+  const std::optional<DataType> type = buffer_type(buffer.format);
+  if (!type || PyBuffer_IsContiguous(&buffer, 'C') == 0 ||
+      reinterpret_cast<std::uintptr_t>(buffer.buf) % size_of(*type) != 0)
+    return false;
+  view_ = {*type,
+           Shape{std::span{buffer.shape, static_cast<std::size_t>(buffer.ndim)}},
+           {static_cast<const std::byte*>(buffer.buf), static_cast<std::size_t>(buffer.len)}};
+  return true;
+}
+
+bool InputArray::hold_dlpack(nb::handle object) {
+  if (object.is_none() || !nb::try_cast(object, tensor_, false)) return false;
+  const auto* type = std::ranges::find(dlpack_types, tensor_.dtype());
+  if (type == dlpack_types.end() || !is_dense_and_aligned(tensor_)) return false;
+  view_ = {static_cast<DataType>(type - dlpack_types.begin()),
+           Shape{std::span{tensor_.shape_ptr(), tensor_.ndim()}},
+           {static_cast<const std::byte*>(tensor_.data()), tensor_.nbytes()}};
+  return true;
 }
 
 nb::object text(std::string_view bytes) {
   return nb::steal(PyUnicode_DecodeUTF8(std::string{bytes}.c_str(), std::ssize(bytes), "backslashreplace"));
-}
-
-TensorView InputArray::view() const {
-  return {data_type_,
-          Shape{std::span{array_.shape_ptr(), array_.ndim()}},
-          {static_cast<const std::byte*>(array_.data()), array_.nbytes()}};
 }
 
 nb::object to_numpy(const TensorView& view) {
@@ -70,6 +97,21 @@ nb::object dtype_of(DataType type) {
   nb::handle& dtype = dtypes[static_cast<std::size_t>(type)];
   if (!dtype) dtype = numpy().attr("dtype")(std::string{to_string(type)}.c_str()).release();
   return nb::borrow(dtype);
+}
+
+DataType data_type_from(nb::handle dtype) {
+  const nb::object wanted = numpy().attr("dtype")(dtype);
+  for (std::size_t i = 0; i < dlpack_types.size(); ++i) {
+    if (dtype_of(static_cast<DataType>(i)).equal(wanted)) return static_cast<DataType>(i);
+  }
+  throw Error{std::string{"there is no element type "} + nb::str{nb::handle{wanted}}.c_str()};
+}
+
+Shape shape_from(nb::handle sizes) {
+  if (sizes.is_none()) return Shape::any();
+  std::vector<Index> all;
+  for (const nb::handle size : sizes) all.push_back(size.is_none() ? unknown : nb::cast<Index>(size));
+  return Shape{all};
 }
 
 nb::object to_python(const Shape& shape) {

@@ -15,11 +15,16 @@ class InputArray {
   /// Copies only what is not dense, aligned and in the machine's byte order already.
   InputArray(nb::handle object, const PortInfo& port);
 
-  TensorView view() const;
+  const TensorView& view() const { return view_; }
 
  private:
-  nb::ndarray<nb::ro, nb::device::cpu> array_;
-  DataType data_type_{};
+  /// Each returns whether the object can be read in place. The first is faster, and serves NumPy.
+  bool hold_buffer(nb::handle object);
+  bool hold_dlpack(nb::handle object);
+
+  nb::object owner_;
+  nb::ndarray<nb::ro, nb::device::cpu> tensor_;
+  TensorView view_;
 };
 
 /// Text from a model file, which need not be valid UTF-8.
@@ -29,6 +34,12 @@ nb::object text(std::string_view bytes);
 nb::object to_numpy(const TensorView& view);
 
 nb::object dtype_of(DataType type);
+
+/// From anything that NumPy takes for a dtype.
+DataType data_type_from(nb::handle dtype);
+
+/// The way back from `to_python`.
+Shape shape_from(nb::handle sizes);
 
 /// A tuple with None for each unknown size, or None for an unknown rank.
 nb::object to_python(const Shape& shape);

@@ -67,28 +67,37 @@ void bind_descriptions(nb::module_& module) {
         return text("<Placement " + std::to_string(placement.number) + ": " + placement.op + " on " +
                     placement.backend + ">");
       });
+
+  nb::class_<KernelTime>(module, "KernelTime", "What one kernel did, summed over the profiled runs.")
+      .def_ro("kernel", &KernelTime::kernel, "As in `Placement.kernel`.")
+      .def_ro("seconds", &KernelTime::seconds)
+      .def_ro("real_multiply_adds", &KernelTime::real_multiply_adds)
+      .def_ro("integer_multiply_adds", &KernelTime::integer_multiply_adds);
+
+  nb::class_<Peak>(module, "Peak", "The multiply-adds that one core can do in a second.")
+      .def_ro("real", &Peak::real)
+      .def_ro("integer", &Peak::integer)
+      .def("seconds_for", &Peak::seconds_for, "kernel"_a,
+           "The time that a kernel's arithmetic takes at this pace.");
 }
 
 void bind_program(nb::module_& module) {
   using Names = std::vector<std::string>;
-  nb::class_<Program>(module, "Program", "A compiled model. It never changes, so threads can share it.")
+  nb::class_<Program>(module, "Program", "A compiled model. It never changes, so threads can share it.",
+                      nb::dynamic_attr())
       .def_static(
           "from_file",
           [](const std::filesystem::path& path, const Names& backends, bool optimize,
              const std::filesystem::path& cache, const std::string& signature) {
-            return Program{read_model(path, {signature}), {backends, optimize, cache}};
+            return compile_model(path, {backends, optimize, cache}, {signature});
           },
           "path"_a, "backends"_a, "optimize"_a, "cache"_a, "signature"_a,
           nb::call_guard<nb::gil_scoped_release>())
       .def_static(
-          "from_bytes",
-          [](const nb::bytes& model, const Names& backends, bool optimize, const std::filesystem::path& cache,
-             const std::string& signature) {
-            const std::span bytes{static_cast<const std::byte*>(model.data()), model.size()};
-            const nb::gil_scoped_release unlocked;
-            return Program{read_model(bytes, {signature}), {backends, optimize, cache}};
-          },
-          "model"_a, "backends"_a, "optimize"_a, "cache"_a, "signature"_a)
+          "from_network",
+          [](const Network& network, const Names& backends, bool optimize,
+             const std::filesystem::path& cache) { return Program{network, {backends, optimize, cache}}; },
+          "network"_a, "backends"_a, "optimize"_a, "cache"_a, nb::call_guard<nb::gil_scoped_release>())
       .def_prop_ro("inputs", [](const Program& program) { return program.inputs(); })
       .def_prop_ro("outputs", [](const Program& program) { return program.outputs(); })
       .def_prop_ro(
@@ -99,7 +108,10 @@ void bind_program(nb::module_& module) {
   nb::class_<GuardedRunner>(module, "Runner",
                             "One stream of calls to a Program. Use it from one thread at a time.")
       .def(nb::init<const Program&, int>(), "program"_a, "threads"_a = 1)
-      .def_prop_ro("program", [](const GuardedRunner& runner) { return runner.program(); })
+      .def_prop_ro("program", &GuardedRunner::owner)
+      .def_prop_ro("threads", &GuardedRunner::threads)
+      .def("start_profile", &GuardedRunner::start_profile, "Times each kernel from now on.")
+      .def("profile", &GuardedRunner::profile, "What each kernel did since `start_profile`.")
       .def_prop_ro("inputs", [](const GuardedRunner& runner) { return runner.program().inputs(); })
       .def_prop_ro("outputs", [](const GuardedRunner& runner) { return runner.program().outputs(); })
       .def_prop_ro("states", [](const GuardedRunner& runner) { return runner.program().states(); })
@@ -121,6 +133,7 @@ void bind_program(nb::module_& module) {
 NB_MODULE(_native, module) {
   gannet::python::bind_errors(module);
   gannet::python::bind_descriptions(module);
+  gannet::python::bind_network(module);
   gannet::python::bind_program(module);
   gannet::python::bind_model_info(module);
   gannet::python::bind_custom_operators(module);
@@ -132,6 +145,9 @@ NB_MODULE(_native, module) {
       },
       nanobind::arg("source"), nanobind::arg("target"), nanobind::call_guard<nanobind::gil_scoped_release>(),
       "Writes the model file `source` as the .gannet file `target`.");
+  module.def("available_threads", gannet::available_threads,
+             "How many threads can run at once in this process.");
+  module.def("cpu_peak", gannet::cpu_peak, "Measures the inner loops of CpuAcc on one core.");
   module.def("backends", gannet::backend_names, "The names of the backends.");
   module.def("cpu_isa", gannet::cpu_isa, "The instruction set that CpuAcc uses, capped by GANNET_ISA.");
   module.def("cpu_isas", gannet::cpu_isas, "The instruction sets that CpuAcc can use here, slowest first.");

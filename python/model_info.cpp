@@ -11,6 +11,9 @@ void bind_model_info(nb::module_& module) {
   nb::class_<Port>(module, "PortNotes", "What a TFLite file says of an input or output.")
       .def_prop_ro("name", [](const Port& port) { return text(port.name); })
       .def_ro("tensor", &Port::tensor, "The number of its tensor in the file.")
+      .def_prop_ro(
+          "shape", [](const Port& port) { return to_python(port.shape); },
+          "As stored, with no size left open.")
       .def_ro("means", &Port::means, "A pixel or sample x is meant to become (x - mean) / deviation.")
       .def_ro("deviations", &Port::deviations)
       .def_prop_ro("labels_file", [](const Port& port) { return text(port.labels_file); });

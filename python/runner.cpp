@@ -53,20 +53,25 @@ std::vector<nb::handle> in_port_order(const std::vector<PortInfo>& ports, const 
 
 class GuardedRunner::Turn {
  public:
-  explicit Turn(std::atomic<bool>& busy) : busy_(busy) {
-    if (busy.exchange(true)) throw Error{"the Runner is in use; give each thread its own Runner(program)"};
+  explicit Turn(GuardedRunner& runner) : runner_(runner) {
+    if (runner.busy_.exchange(true))
+      throw Error{"the Runner is in use; give each thread its own Runner(program)"};
   }
 
   Turn(const Turn&) = delete;
   Turn& operator=(const Turn&) = delete;
 
-  ~Turn() { busy_ = false; }
+  ~Turn() {
+    runner_.arrays_.clear();
+    runner_.busy_ = false;
+  }
 
  private:
-  std::atomic<bool>& busy_;
+  GuardedRunner& runner_;
 };
 
-GuardedRunner::GuardedRunner(const Program& program, int threads) : runner_(program, threads) {
+GuardedRunner::GuardedRunner(const Program& program, int threads)
+    : runner_(program, threads), owner_(nb::find(program)) {
   limits_.should_stop = [this] { return should_stop(); };
 }
 
@@ -81,12 +86,13 @@ bool GuardedRunner::should_stop() {
 
 nb::list GuardedRunner::run(const nb::args& positional, const nb::kwargs& named) {
   const std::vector<PortInfo>& ports = program().inputs();
-  const std::vector<nb::handle> objects = in_port_order(ports, positional, named);
-  std::vector<InputArray> arrays;
-  std::vector<TensorView> inputs;
+  const bool is_in_order = named.size() == 0 && positional.size() == ports.size();
+  const auto objects = is_in_order ? std::vector<nb::handle>{} : in_port_order(ports, positional, named);
+  const Turn turn{*this};
+  inputs_.clear();
   for (std::size_t i = 0; i < ports.size(); ++i)
-    inputs.push_back(arrays.emplace_back(objects[i], ports[i]).view());
-  const Turn turn{busy_};
+    inputs_.push_back(
+        arrays_.emplace_back(is_in_order ? nb::handle{positional[i]} : objects[i], ports[i]).view());
   cancelled_ = signal_raised_ = false;
   next_signal_check_ = coarse_seconds() + signal_check_seconds;
   limits_.deadline.reset();
@@ -96,7 +102,7 @@ nb::list GuardedRunner::run(const nb::args& positional, const nb::kwargs& named)
   std::span<const TensorView> results;
   try {
     const nb::gil_scoped_release unlocked;
-    results = runner_.run(inputs, {}, limits_);
+    results = runner_.run(inputs_, {}, limits_);
   } catch (const Interrupted&) {
     if (signal_raised_) throw nb::python_error{};
     throw;
@@ -107,12 +113,12 @@ nb::list GuardedRunner::run(const nb::args& positional, const nb::kwargs& named)
 }
 
 void GuardedRunner::reset() {
-  const Turn turn{busy_};
+  const Turn turn{*this};
   runner_.reset();
 }
 
 nb::list GuardedRunner::save() {
-  const Turn turn{busy_};
+  const Turn turn{*this};
   nb::list state;
   for (const Tensor& tensor : runner_.save()) state.append(to_numpy(tensor.view()));
   return state;
@@ -127,12 +133,22 @@ void GuardedRunner::restore(const nb::iterable& state) {
   }
   std::vector<Tensor> tensors;
   for (const nb::handle array : arrays) tensors.emplace_back(InputArray{array, ports[tensors.size()]}.view());
-  const Turn turn{busy_};
+  const Turn turn{*this};
   runner_.restore(tensors);
 }
 
+void GuardedRunner::start_profile() {
+  const Turn turn{*this};
+  runner_.start_profile();
+}
+
+std::vector<KernelTime> GuardedRunner::profile() {
+  const Turn turn{*this};
+  return runner_.profile();
+}
+
 std::size_t GuardedRunner::arena_bytes() {
-  const Turn turn{busy_};
+  const Turn turn{*this};
   return runner_.arena_bytes();
 }
 

@@ -14,6 +14,14 @@ class GuardedRunner {
 
   const Program& program() const { return runner_.program(); }
 
+  /// The Python object of that.
+  nb::object owner() const { return owner_; }
+
+  int threads() const { return runner_.threads(); }
+
+  void start_profile();
+  std::vector<KernelTime> profile();
+
   nb::list run(const nb::args& positional, const nb::kwargs& named);
   void reset();
   nb::list save();
@@ -32,6 +40,10 @@ class GuardedRunner {
   bool should_stop();
 
   Runner runner_;
+  nb::object owner_;
+  // Kept between runs for their memory.
+  std::vector<InputArray> arrays_;
+  std::vector<TensorView> inputs_;
   RunLimits limits_;
   std::optional<double> timeout_;
   std::atomic<bool> busy_{false};

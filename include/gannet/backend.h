@@ -13,8 +13,9 @@
 #include "gannet/pack_cache.h"
 #include "gannet/run_limits.h"
 #include "gannet/thread_pool.h"
+#include "gannet/uses.h"
 
-namespace gannet {
+namespace [[gnu::visibility("default")]] gannet {
 
 /// The memory of one run of one kernel. Tensors are dense, and nothing past their ends may be touched.
 struct Call {
@@ -62,9 +63,21 @@ class PlanContext {
 struct Kernel {
   /// Positions in `Graph::nodes`, ascending.
   std::vector<std::size_t> nodes;
+  /// A constant that its nodes read, and that is not listed here, may be freed once the kernel is delivered.
   std::vector<Value> inputs;
   std::vector<Value> outputs;
   std::function<Task(const PlanContext&)> plan;
+};
+
+/// Nodes [first, last) of a graph, none of which a backend refused.
+struct Partition {
+  /// It outlives the kernels.
+  const Graph& graph;
+  const Uses& uses;
+  std::size_t first, last;
+  PackCache& cache;
+  /// Takes each kernel, in the order to run them.
+  std::function<void(Kernel)> deliver;
 };
 
 class Backend {
@@ -74,10 +87,14 @@ class Backend {
   /// Why this backend cannot run `node`, or nothing if it can. Shapes may still be unknown.
   virtual std::optional<std::string> refusal(const Graph& graph, const Node& node) const = 0;
 
-  /// Kernels for the nodes [first, last), none of which it refused, in the order to run them.
-  /// `graph` outlives the kernels.
-  virtual std::vector<Kernel> compile(const Graph& graph, std::size_t first, std::size_t last,
-                                      PackCache& cache) const = 0;
+  /// Delivers kernels that cover the partition.
+  virtual void compile(const Partition& partition) const = 0;
+};
+
+/// What a factory throws if its backend cannot work here. The next one on the caller's list then runs.
+class BackendUnavailable : public Error {
+ public:
+  using Error::Error;
 };
 
 using BackendFactory = std::function<std::unique_ptr<Backend>()>;
@@ -85,6 +102,7 @@ using BackendFactory = std::function<std::unique_ptr<Backend>()>;
 /// Makes a backend available under `name`, for the whole process. Throws if the name is taken.
 void register_backend(const std::string& name, BackendFactory factory);
 
+/// The backends that can work here: built in, registered, or installed as plug-ins.
 std::vector<std::string> backend_names();
 
 }  // namespace gannet

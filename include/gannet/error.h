@@ -3,7 +3,7 @@
 #include <stdexcept>
 #include <string>
 
-namespace gannet {
+namespace [[gnu::visibility("default")]] gannet {
 
 /// What Gannet throws for a bad model, argument or option. The message runs from the outermost
 /// context to the cause: "a.tflite: node 3 'conv' (Conv): strides must be positive".

@@ -10,7 +10,7 @@
 #include "gannet/program.h"
 #include "gannet/runner.h"
 
-namespace gannet {
+namespace [[gnu::visibility("default")]] gannet {
 
 std::string_view version();
 
@@ -19,5 +19,18 @@ std::string_view cpu_isa();
 
 /// The instruction sets that `CpuAcc` can use on this processor, slowest first.
 std::vector<std::string_view> cpu_isas();
+
+/// Multiply-adds in a second.
+struct Peak {
+  double real = 0, integer = 0;
+
+  /// The time that a kernel's arithmetic takes at this pace.
+  double seconds_for(const KernelTime& kernel) const {
+    return kernel.real_multiply_adds / real + kernel.integer_multiply_adds / integer;
+  }
+};
+
+/// Measures `CpuAcc`'s inner loops on one core, on operands that stay in cache. It takes a few milliseconds.
+Peak cpu_peak();
 
 }  // namespace gannet

@@ -9,7 +9,7 @@
 #include "gannet/ops.h"
 #include "gannet/tensor.h"
 
-namespace gannet {
+namespace [[gnu::visibility("default")]] gannet {
 
 /// A handle to one tensor of a network. The default stands for an absent optional input.
 struct Value {

@@ -6,7 +6,7 @@
 
 #include "gannet/graph.h"
 
-namespace gannet {
+namespace [[gnu::visibility("default")]] gannet {
 
 /// A model under construction. Each call checks its arguments and infers the types of its results, so an
 /// error comes from the call that caused it, and leaves the network as it was.
@@ -45,6 +45,8 @@ class Network {
   const TensorType& type(Value value) const;
 
   const Graph& graph() const { return graph_; }
+
+  Graph take_graph() && { return std::move(graph_); }
 
   /// A copy for an `If` or `While` to run.
   Subgraph as_subgraph() const;

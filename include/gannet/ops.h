@@ -17,7 +17,7 @@
 #include "gannet/ops/sampling.h"
 #include "gannet/ops/search.h"
 
-namespace gannet {
+namespace [[gnu::visibility("default")]] gannet {
 
 using Op =
     std::variant<Accumulate, ArgReduce, BatchToSpace, Binary, BoxProposals, BoxSuppression, BoxTransform,

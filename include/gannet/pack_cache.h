@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-namespace gannet {
+namespace [[gnu::visibility("default")]] gannet {
 
 /// Keeps what backends derive from weights in a file, from one process to the next. An entry is found by a
 /// hash of all that it depends on, so a changed model can only miss. So can a damaged file or another

@@ -7,24 +7,28 @@
 
 #include "gannet/network.h"
 
-namespace gannet {
+namespace [[gnu::visibility("default")]] gannet {
 
 struct Executable;
 
 struct CompileOptions {
-  /// Each node runs on the first of these that takes it.
+  /// Each node runs on the first of these that takes it. An entry with a slash is the path of a plug-in.
   std::vector<std::string> backends{"CpuAcc", "CpuRef"};
   /// Off, the network runs node for node as it was built. Integer results are the same either way.
   bool optimize = true;
   /// Where to keep packed weights, so that compiling the same model again is faster. The file is made, or
   /// remade if it is stale or damaged. It must be trusted like the program itself.
   std::filesystem::path cache_file{};
+  /// Copies the constants that runs still need, so that the Program never again reads the network's memory.
+  bool copy_constants = false;
 };
 
 /// An input, output or state variable of a Program.
 struct PortInfo {
   std::string name;
   TensorType type;
+  /// In the optimized network.
+  Value value{};
 };
 
 /// Where one node of the optimized network runs.
@@ -40,12 +44,15 @@ struct Placement {
   std::vector<std::string> refusals;
   /// How many If and While nodes it is inside. Those have no backend, and their nodes follow them.
   int depth = 0;
+  /// The values that it reads and writes, other than constants. Each subgraph numbers its own.
+  std::vector<Value> inputs{}, outputs{};
 };
 
 /// A compiled network. It is immutable, cheap to copy, and safe to share between threads.
 class Program {
  public:
-  explicit Program(const Network& network, const CompileOptions& options = {});
+  /// Moving the network in lets its weights be freed as they are packed.
+  explicit Program(Network network, const CompileOptions& options = {});
 
   const std::vector<PortInfo>& inputs() const { return ports_->inputs; }
 

@@ -6,7 +6,7 @@
 
 #include "gannet/error.h"
 
-namespace gannet {
+namespace [[gnu::visibility("default")]] gannet {
 
 /// Thrown by a run that its `RunLimits` ended. The Runner's state is as it was before that run.
 class Interrupted : public Error {

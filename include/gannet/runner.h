@@ -9,14 +9,19 @@
 #include "gannet/program.h"
 #include "gannet/run_limits.h"
 
-namespace gannet {
+namespace [[gnu::visibility("default")]] gannet {
 
-/// The time that one kernel took, summed over the runs since profiling began.
+/// What one kernel did, summed over the runs since profiling began.
 struct KernelTime {
   /// As in `Placement::kernel`.
   std::size_t kernel = 0;
   double seconds = 0;
+  /// Of its convolutions, matrix products and cells, as their definitions count them. See `cpu_peak`.
+  double real_multiply_adds = 0, integer_multiply_adds = 0;
 };
+
+/// How many threads can run at once, within the process's affinity and its container's quota.
+int available_threads();
 
 /// One stream of calls to a Program, with their memory and recurrent state. Use it from one thread at a time.
 /// The first run with a given set of input shapes plans for them; later ones allocate nothing.
@@ -24,12 +29,14 @@ class Runner {
  public:
   static constexpr int max_threads = 256;
 
+  /// Zero threads stands for `available_threads()`.
   explicit Runner(Program program, int threads = 1);
   ~Runner();
   Runner(Runner&&) noexcept;
   Runner& operator=(Runner&&) noexcept;
 
   const Program& program() const;
+  int threads() const;
 
   /// Runs on `inputs`, given in the Program's order. The results are valid until the next run returns.
   /// With `outputs`, one buffer for each, the results are written there. They must not overlap an input.

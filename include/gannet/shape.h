@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-namespace gannet {
+namespace [[gnu::visibility("default")]] gannet {
 
 using Index = std::int64_t;
 

@@ -8,7 +8,7 @@
 
 #include "gannet/types.h"
 
-namespace gannet {
+namespace [[gnu::visibility("default")]] gannet {
 
 /// Dense row-major elements in memory that someone else owns.
 struct TensorView {

@@ -4,7 +4,7 @@
 
 #include "gannet/shape.h"
 
-namespace gannet {
+namespace [[gnu::visibility("default")]] gannet {
 
 /// Fork-join parallelism for one Runner. The calling thread works too. Workers start on first use and
 /// sleep when idle.

@@ -9,7 +9,7 @@
 
 #include "gannet/shape.h"
 
-namespace gannet {
+namespace [[gnu::visibility("default")]] gannet {
 
 enum class DataType : std::uint8_t {
   Float32,

@@ -26,11 +26,14 @@ std::vector<double> time_runs(Runner& runner, std::span<const TensorView> inputs
 }
 
 Json profile(Runner& runner, std::span<const TensorView> inputs, double seconds) {
+  const Peak peak = cpu_peak();
   runner.start_profile();
   const auto runs = static_cast<double>(time_runs(runner, inputs, seconds).size());
   Json kernels = Json::array();
   for (const KernelTime& time : runner.profile())
-    kernels.push_back({{"kernel", time.kernel}, {"microseconds", time.seconds * 1e6 / runs}});
+    kernels.push_back({{"kernel", time.kernel},
+                       {"microseconds", time.seconds * 1e6 / runs},
+                       {"share_of_peak", peak.seconds_for(time) / time.seconds}});
   for (const Placement& node : runner.program().placements()) {
     if (node.depth > 0) continue;
     Json& kernel = kernels[node.kernel];

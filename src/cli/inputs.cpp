@@ -35,7 +35,8 @@ Normalization normalization_for(const Arguments& arguments, std::size_t index) {
 
 Tensor read_input(const Arguments& arguments, std::size_t index, const PortInfo& port) try {
   const std::filesystem::path& path = arguments.inputs[index];
-  const auto [file, owner] = read_file(path);
+  const SharedBytes read = read_file(path);
+  const std::span<const std::byte> file = read.bytes;
   if (is_npy(file)) return with_batch(narrowed(parse_npy(file), port.type.data_type), port.type.shape);
   const PictureInput picture = fit_picture(file, port.type, normalization_for(arguments, index));
   note(fmt::format("{}: {}", path.string(), picture.account));
@@ -62,7 +63,7 @@ std::vector<Tensor> random_inputs(const Program& program) {
   // NOLINTNEXTLINE(cert-msc*, bugprone-random-generator-seed): runs are meant to repeat.
   std::mt19937 random{1};
   std::vector<Tensor> tensors;
-  for (auto [name, type] : program.inputs()) {
+  for (auto [name, type, value] : program.inputs()) {
     require(type.shape.has_rank(), "input '{}' has no fixed rank; give it a file", name);
     for (int axis = 0; axis < type.shape.rank(); ++axis) type.shape[axis] = std::abs(type.shape[axis]);
     if (type.data_type == DataType::Float32) {

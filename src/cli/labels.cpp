@@ -26,8 +26,8 @@ std::vector<std::string> parse_labels(std::string text) {
 }  // namespace
 
 std::vector<std::string> read_labels(const std::filesystem::path& path) try {
-  const auto [file, owner] = read_file(path);
-  return parse_labels({reinterpret_cast<const char*>(file.data()), file.size()});
+  const SharedBytes file = read_file(path);
+  return parse_labels({reinterpret_cast<const char*>(file.bytes.data()), file.bytes.size()});
 } catch (const Error& cause) {
   throw cause.within(path.string());
 }

@@ -27,7 +27,7 @@ CLI::App* add_compiling_command(CLI::App& app, Arguments& arguments, const std::
       ->allow_extra_args(false)
       ->default_str("CpuAcc,CpuRef");
   command->add_option("--threads", arguments.threads, "Threads to compute with")
-      ->check(CLI::Range(1, Runner::max_threads))
+      ->check(CLI::Range(0, Runner::max_threads))
       ->capture_default_str();
   return command;
 }
@@ -88,12 +88,7 @@ int parse_and_run(int argc, char** argv) {
 }  // namespace
 
 Program compile_model(const Arguments& arguments) {
-  const Network network = read_model(arguments.model, arguments.read);
-  try {
-    return Program{network, arguments.compile};
-  } catch (const Error& cause) {
-    throw cause.within(arguments.model.string());
-  }
+  return gannet::compile_model(arguments.model, arguments.compile, arguments.read);
 }
 
 ModelInfo::Port port_notes(const Arguments& arguments, std::vector<ModelInfo::Port> ModelInfo::* side,

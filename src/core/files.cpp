@@ -49,6 +49,16 @@ void write_pieces(std::FILE* file, const Pieces& pieces) {
 
 }  // namespace
 
+std::shared_ptr<const void> SharedBytes::owner_of(std::span<const std::byte> part) const {
+  constexpr std::size_t worthwhile_size = 1 << 14;
+  if (!is_mapped || part.size() < worthwhile_size) return owner;
+  return {part.data(), [mapping = owner, size = part.size()](const std::byte* first) {
+            // Whoever shares these pages reads them from the file again.
+            const std::size_t lead = reinterpret_cast<std::uintptr_t>(first) % sysconf(_SC_PAGESIZE);
+            madvise(const_cast<std::byte*>(first - lead), lead + size, MADV_DONTNEED);
+          }};
+}
+
 SharedBytes copy_of(std::span<const std::byte> bytes) {
   const auto owner = uninitialized(bytes.size());
   std::ranges::copy(bytes, owner.get());
@@ -70,7 +80,8 @@ SharedBytes map_file(const std::filesystem::path& path) {
   void* mapped = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file.get()), 0);
   require_success(mapped != MAP_FAILED);
   return {{static_cast<const std::byte*>(mapped), size},
-          std::shared_ptr<void>{mapped, [size](void* address) { munmap(address, size); }}};
+          std::shared_ptr<void>{mapped, [size](void* address) { munmap(address, size); }},
+          true};
 }
 
 void replace_file(const std::filesystem::path& path, const Pieces& pieces, bool must_last) {

@@ -13,6 +13,10 @@ namespace gannet {
 struct SharedBytes {
   std::span<const std::byte> bytes;
   std::shared_ptr<const void> owner;
+  bool is_mapped = false;
+
+  /// What keeps `part` of the bytes alive. When it goes, a mapped file's pages stop counting as memory.
+  std::shared_ptr<const void> owner_of(std::span<const std::byte> part) const;
 };
 
 SharedBytes copy_of(std::span<const std::byte> bytes);

@@ -53,11 +53,16 @@ struct Multiplier {
                                 right_shift());
   }
 
+  constexpr std::int16_t wide_mantissa() const {
+    return saturate<std::int16_t>((std::int64_t{mantissa} + 32768) >> 16);
+  }
+
+  constexpr int wide_shift() const { return std::max(15 - exponent, 1); }
+
   /// For a sum of up to 48 bits. It rounds once, but keeps only 16 bits of the mantissa.
   constexpr std::int32_t wide(std::int64_t value) const {
-    const int shift = std::max(15 - exponent, 1);
-    const auto product =
-        static_cast<std::uint64_t>(value) * saturate<std::int16_t>((std::int64_t{mantissa} + 32768) >> 16);
+    const int shift = wide_shift();
+    const auto product = static_cast<std::uint64_t>(value) * wide_mantissa();
     return wrap(static_cast<std::int64_t>(product + (std::uint64_t{1} << (shift - 1))) >> shift);
   }
 

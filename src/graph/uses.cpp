@@ -1,4 +1,4 @@
-#include "graph/uses.h"
+#include "gannet/uses.h"
 
 namespace gannet {
 

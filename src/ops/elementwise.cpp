@@ -141,14 +141,15 @@ Shapes Reinterpret::shapes(const Operands& in) const {
 }
 
 void Lookup::types(const Operands& in, Results out) const {
-  require_type(in[0], "the input", {DataType::Int8, DataType::UInt8});
-  require_type(in[1], "the table", {DataType::Int8, DataType::UInt8});
+  require_type(in[0], "the input", {DataType::Int8, DataType::UInt8, DataType::Int16});
+  require_type(in[1], "the table", {DataType::Int8, DataType::UInt8, DataType::Int16});
   out[0].data_type = in[1].data_type;
   out[0].quantization = in[1].quantization;
 }
 
 Shapes Lookup::shapes(const Operands& in) const {
-  require(in[1].shape.agrees_with({256}), "the table must have shape [256], but has {}", in[1].shape);
+  const Shape shape{Index{1} << (8 * size_of(in[0].data_type))};
+  require(in[1].shape.agrees_with(shape), "the table must have shape {}, but has {}", shape, in[1].shape);
   return {in[0].shape};
 }
 

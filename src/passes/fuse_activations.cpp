@@ -1,5 +1,5 @@
 #include "core/type_switch.h"
-#include "graph/uses.h"
+#include "gannet/uses.h"
 #include "passes/passes.h"
 
 namespace gannet {

@@ -5,6 +5,8 @@ namespace gannet {
 void optimize(Graph& graph, const Evaluator& evaluate) {
   remove_dead_code(graph);
   fold_constants(graph, evaluate);
+  fuse_functions(graph);
+  remove_dead_code(graph);
   cancel_transposes(graph);
   fold_constants(graph, evaluate);
   fuse_padding(graph);

@@ -13,12 +13,15 @@ void separate_outputs(Graph& graph);
 
 void fold_constants(Graph& graph, const Evaluator& evaluate);
 
-/// Turns each chain of elementwise nodes from one 8-bit value to another into a table.
+/// Turns each chain of elementwise nodes from one 8-bit or int16 value to another into a table.
 void tabulate(Graph& graph, const Evaluator& evaluate);
 
 /// Moves transposes past the nodes that do not depend on the order of axes, merges neighbours, and drops
 /// those that change nothing.
 void cancel_transposes(Graph& graph);
+
+/// Finds Swish, HardSwish and Gelu among float nodes.
+void fuse_functions(Graph& graph);
 
 void fuse_activations(Graph& graph);
 void fuse_padding(Graph& graph);

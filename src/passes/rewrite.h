@@ -3,8 +3,8 @@
 #include <functional>
 #include <vector>
 
+#include "gannet/uses.h"
 #include "graph/composer.h"
-#include "graph/uses.h"
 
 namespace gannet {
 

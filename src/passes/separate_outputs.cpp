@@ -1,7 +1,7 @@
 #include <set>
 
+#include "gannet/uses.h"
 #include "graph/append.h"
-#include "graph/uses.h"
 #include "passes/passes.h"
 
 namespace gannet {

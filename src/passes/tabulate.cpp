@@ -1,5 +1,5 @@
-// An 8-bit value has 256 possible elements. Running an elementwise node on all of them gives a table with
-// the node's exact results, and running the next node on that table extends the chain.
+// An 8-bit or int16 value has few possible elements. Running an elementwise node on all of them gives a table
+// with the node's exact results, and running the next node on that table extends the chain.
 #include <map>
 #include <numeric>
 
@@ -11,7 +11,10 @@
 namespace gannet {
 namespace {
 
-constexpr Index table_size = 256;
+/// For one node on fewer int16 elements than this, making a table takes longer than many runs.
+constexpr Index fewest_wide_elements = 4096;
+
+bool has_few_elements(DataType type) { return is_byte(type) || type == DataType::Int16; }
 
 /// A value as a function of the elements of `source`.
 struct Function {
@@ -19,10 +22,12 @@ struct Function {
   Tensor table;
 };
 
-Tensor every_byte(const TensorType& type) {
-  std::array<std::uint8_t, table_size> bytes{};
-  std::iota(bytes.begin(), bytes.end(), 0);
-  return {{type.data_type, {table_size}, type.quantization}, std::as_bytes(std::span{bytes})};
+Tensor every_element(const TensorType& type) {
+  return with_size(type.data_type, [&]<class T>() -> Tensor {
+    std::vector<T> elements(sizeof(T) == 1 ? 1 << 8 : 1 << 16);
+    std::iota(elements.begin(), elements.end(), 0);
+    return {{type.data_type, {std::ssize(elements)}, type.quantization}, std::as_bytes(std::span{elements})};
+  });
 }
 
 class Tabulator {
@@ -32,7 +37,7 @@ class Tabulator {
   std::vector<Value> operator()(const Rewriter& rewriter, const Node& node) {
     const std::optional<Function> function = function_of(node);
     if (!function) return {};
-    if (!is_byte(function->table.type().data_type)) {
+    if (!has_few_elements(function->table.type().data_type)) {
       functions_.emplace(node.outputs[0].id, *function);
       return {};
     }
@@ -45,13 +50,18 @@ class Tabulator {
   std::optional<Function> function_of(Value value) const {
     if (const auto known = functions_.find(value.id); known != functions_.end()) return known->second;
     const TensorType& type = graph_[value].type;
-    if (!is_byte(type.data_type) || type.quantization.is_per_channel()) return {};
-    return Function{value, every_byte(type)};
+    if (!has_few_elements(type.data_type) || type.quantization.is_per_channel()) return {};
+    return Function{value, every_element(type)};
   }
 
   std::optional<Function> function_of(const Node& node) const {
     const TensorType& result = graph_[node.outputs[0]].type;
     if (!signature_of(node.op).elementwise || result.quantization.is_per_channel()) return {};
+    const TensorType& first = graph_[node.inputs[0]].type;
+    if (first.data_type == DataType::Int16 && result.data_type == DataType::Int16 && first.shape.is_known() &&
+        first.shape.count() < fewest_wide_elements) {
+      return {};
+    }
     Value source;
     int constant_rank = 0;
     std::vector<std::optional<Tensor>> inputs;

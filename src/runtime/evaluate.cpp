@@ -46,7 +46,9 @@ std::vector<Tensor> evaluate(const Op& op, const std::vector<std::optional<Tenso
   }
   if (any_elements) {
     PackCache no_cache;
-    const Task task = reference->compile(graph, 0, 1, no_cache)[0].plan(ConstantContext{graph});
+    Task task;
+    reference->compile({graph, Uses{graph}, 0, 1, no_cache,
+                        [&](const Kernel& kernel) { task = kernel.plan(ConstantContext{graph}); }});
     Buffer scratch;
     ThreadPool threads{1};
     task.run({sources, targets, room_in(scratch, task.scratch_bytes), threads, RunLimits{}});

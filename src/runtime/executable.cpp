@@ -5,6 +5,7 @@
 
 #include "core/type_switch.h"
 #include "passes/passes.h"
+#include "runtime/constants.h"
 #include "runtime/control.h"
 #include "runtime/evaluate.h"
 #include "runtime/registry.h"
@@ -38,8 +39,11 @@ std::vector<std::size_t> assign_backends(Executable& executable, const std::vect
 }
 
 void compile_partitions(Executable& executable, Build& build) {
-  const std::vector<std::string>& names = build.options.backends;
+  std::vector<std::string> names;
+  std::ranges::transform(build.options.backends, std::back_inserter(names), backend_name);
   const std::vector<std::size_t> owners = assign_backends(executable, names);
+  const Uses uses{executable.graph};
+  ConstantKeeper constants{executable.graph};
   for (std::size_t first = 0, last = 0; first < owners.size(); first = last) {
     if (const Node& node = executable.graph.nodes[first]; is_control(node)) {
       executable.steps.push_back(
@@ -47,11 +51,13 @@ void compile_partitions(Executable& executable, Build& build) {
       continue;
     }
     while (last < owners.size() && owners[last] == owners[first]) ++last;
-    for (Kernel& kernel :
-         executable.backends[owners[first]]->compile(executable.graph, first, last, build.cache)) {
+    const auto deliver = [&](Kernel kernel) {
+      constants.settle(kernel);
       executable.steps.push_back({std::move(kernel), names[owners[first]]});
-    }
+    };
+    executable.backends[owners[first]]->compile({executable.graph, uses, first, last, build.cache, deliver});
   }
+  if (build.options.copy_constants) constants.copy_the_rest();
 }
 
 /// The values, other than constants, whose elements decide a shape in `kernel`.
@@ -157,17 +163,19 @@ class Stager {
 
 }  // namespace
 
-Executable::Executable(Graph source, Build& build) : graph(std::move(source)) {
-  const CompileOptions& options = build.options;
+Build::Build(const CompileOptions& options) : options(options) {
   require(!options.backends.empty(), "the list of backends is empty");
   for (const std::string& name : options.backends) backends.push_back(make_backend(name));
+}
+
+Executable::Executable(Graph source, Build& build) : graph(std::move(source)), backends(build.backends) {
   for (const StateVariable& state : std::exchange(graph.states, {})) {
     graph.inputs.push_back({state.name, state.current});
     graph.outputs.push_back({state.name, state.next});
-    initial_state.push_back(state.initial);
+    initial_state.emplace_back(state.initial.type(), state.initial.view().bytes);
   }
   widen_float16(graph);
-  if (options.optimize) optimize(graph, evaluate);
+  if (build.options.optimize) optimize(graph, evaluate);
   separate_outputs(graph);
   compile_partitions(*this, build);
   Stager{*this}.divide();

@@ -13,7 +13,10 @@ struct Control;
 
 /// What the compilation of a network and of all its subgraphs shares.
 struct Build {
+  explicit Build(const CompileOptions& options);
+
   const CompileOptions& options;
+  std::vector<std::shared_ptr<const Backend>> backends;
   PackCache cache{options.cache_file};
   int depth = 0;
   /// A subgraph is compiled once for each node that runs it.
@@ -50,7 +53,7 @@ struct Executable {
   /// Its last inputs and outputs are the state variables.
   Graph graph;
   std::vector<Tensor> initial_state;
-  std::vector<std::unique_ptr<Backend>> backends;
+  std::vector<std::shared_ptr<const Backend>> backends;
   std::vector<Step> steps;
   std::vector<Stage> stages;
   /// By value: whether it is an input, an output, or read by a later stage. The rest live in the arena.

@@ -23,6 +23,11 @@ Execution::Execution(const Executable& executable)
   }
 }
 
+void Execution::start_profile() {
+  profile_.clear();
+  for (std::size_t step = 0; step < executable_.steps.size(); ++step) profile_.push_back({step});
+}
+
 Plan& Execution::plan_for(std::size_t stage, int threads) {
   std::list<Plan>& plans = plans_[stage];
   const auto found = std::ranges::find_if(plans, [&](const Plan& plan) { return plan.suits(slots_); });
@@ -65,7 +70,7 @@ void Execution::run_control(std::size_t stage, Buffers outputs, const RunContext
   const std::size_t step = executable_.stages[stage].first;
   const Node& node = executable_.steps[step].control->node;
   ControlExecution& control = *controls_[stage];
-  const auto start = seconds_.empty() ? RunLimits::Clock::time_point{} : RunLimits::Clock::now();
+  const auto start = profile_.empty() ? RunLimits::Clock::time_point{} : RunLimits::Clock::now();
   for (std::size_t i = 0; i < node.inputs.size(); ++i) view(node.inputs[i], control.arguments()[i]);
   within_node(node, [&] {
     const std::span<const TensorView> results = control.run(context);
@@ -78,8 +83,8 @@ void Execution::run_control(std::size_t stage, Buffers outputs, const RunContext
       std::ranges::copy(results[i].bytes, slots_[value.id].data);
     }
   });
-  if (!seconds_.empty())
-    seconds_[step] += std::chrono::duration<double>(RunLimits::Clock::now() - start).count();
+  if (!profile_.empty())
+    profile_[step].seconds += std::chrono::duration<double>(RunLimits::Clock::now() - start).count();
 }
 
 std::span<const TensorView> Execution::run(std::span<const TensorView> inputs, Buffers outputs,
@@ -105,7 +110,7 @@ std::span<const TensorView> Execution::run(std::span<const TensorView> inputs, B
     }
     Plan& plan = plan_for(stage, context.threads.size());
     for (const Plan::Result& result : plan.results()) place(result, outputs);
-    plan.run(slots_, room_in(arena_, plan.arena_bytes()), context, seconds_);
+    plan.run(slots_, room_in(arena_, plan.arena_bytes()), context, profile_);
   }
   for (std::size_t i = 0; i < results_.size(); ++i) {
     const Value value = graph.outputs[i].value;

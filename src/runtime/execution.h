@@ -23,9 +23,9 @@ class Execution {
 
   std::size_t arena_bytes() const { return arena_.empty() ? 0 : arena_.size() - 1; }
 
-  void start_profile() { seconds_.assign(executable_.steps.size(), 0); }
+  void start_profile();
 
-  const std::vector<double>& seconds() const { return seconds_; }
+  const std::vector<KernelTime>& profile() const { return profile_; }
 
  private:
   using Buffers = std::span<const std::span<std::byte>>;
@@ -47,7 +47,7 @@ class Execution {
   // By output. Outputs alternate between two buffers, so that one run's results can be the next one's inputs.
   std::vector<Buffer> previous_outputs_;
   std::vector<TensorView> results_;
-  std::vector<double> seconds_;
+  std::vector<KernelTime> profile_;
 };
 
 }  // namespace gannet

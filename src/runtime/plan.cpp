@@ -7,6 +7,7 @@
 #include "gannet/error.h"
 #include "graph/infer.h"
 #include "runtime/arena_layout.h"
+#include "runtime/work.h"
 
 namespace gannet {
 
@@ -126,7 +127,8 @@ class Plan::Builder final : public PlanContext {
     if (!task.run) return;
     const std::size_t scratch = add_block(task.scratch_bytes, step);
     plan_.steps_.push_back({step, &graph_.nodes[kernel.nodes[0]], std::move(task), plan_.pointers_.size(),
-                            kernel.inputs.size(), kernel.outputs.size(), scratch});
+                            kernel.inputs.size(), kernel.outputs.size(), scratch,
+                            work_of(graph_, kernel, *this)});
     for (const Value input : kernel.inputs) bind(input, step);
     for (const Value output : kernel.outputs) bind(output, step);
   }
@@ -184,20 +186,23 @@ void Plan::run_step(const PlannedStep& planned, const RunContext& context) const
 }
 
 void Plan::run(std::span<const Slot> slots, std::byte* arena, const RunContext& context,
-               std::span<double> seconds) {
+               std::span<KernelTime> profile) {
   if (arena != bound_arena_) {
     for (const auto& [pointer, offset] : arena_bindings_) pointers_[pointer] = arena + offset;
     bound_arena_ = arena;
   }
   for (const auto& [pointer, id] : external_bindings_) pointers_[pointer] = slots[id].data;
   for (const PlannedStep& planned : steps_) {
-    if (seconds.empty()) {
+    if (profile.empty()) {
       run_step(planned, context);
       continue;
     }
     const auto start = std::chrono::steady_clock::now();
     run_step(planned, context);
-    seconds[planned.step] += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    KernelTime& total = profile[planned.step];
+    total.seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    total.real_multiply_adds += planned.work.real_multiply_adds;
+    total.integer_multiply_adds += planned.work.integer_multiply_adds;
   }
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/buffer.h"
+#include "gannet/runner.h"
 #include "runtime/control.h"
 
 namespace gannet {
@@ -44,9 +45,9 @@ class Plan {
 
   std::size_t arena_bytes() const { return arena_bytes_; }
 
-  /// `slots` must hold the results' memory too. `seconds`, by step, is added to unless it is empty.
+  /// `slots` must hold the results' memory too. `profile`, by step, is added to unless it is empty.
   void run(std::span<const Slot> slots, std::byte* arena, const RunContext& context,
-           std::span<double> seconds);
+           std::span<KernelTime> profile);
 
  private:
   class Builder;
@@ -60,6 +61,7 @@ class Plan {
     std::size_t inputs;
     std::size_t outputs;
     std::size_t scratch_offset;
+    KernelTime work;
   };
 
   /// Entry `pointer` of `pointers_` is found from `source`: a value's id, or an offset in the arena.

@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "core/require.h"
+#include "runtime/plugins.h"
 
 namespace gannet {
 namespace {
@@ -17,10 +18,46 @@ Registry& registry() {
   return instance;
 }
 
-std::map<std::string, BackendFactory> factories() {
+bool is_path(const std::string& entry) { return entry.find('/') != entry.npos; }
+
+/// Empty if there is none.
+BackendFactory registered(const std::string& name) {
   const std::scoped_lock lock{registry().mutex};
-  return registry().factories;
+  const auto found = registry().factories.find(name);
+  return found != registry().factories.end() ? found->second : BackendFactory{};
 }
+
+std::vector<std::string> registered_names() {
+  const std::scoped_lock lock{registry().mutex};
+  std::vector<std::string> names;
+  for (const auto& [name, factory] : registry().factories) names.push_back(name);
+  return names;
+}
+
+BackendFactory factory_for(const std::string& entry) {
+  if (is_path(entry)) return load_plugin(entry);
+  if (BackendFactory factory = registered(entry)) return factory;
+  std::vector<std::string> names = registered_names();
+  for (const auto& [name, path] : installed_plugins()) {
+    if (name == entry) return load_plugin(path);
+    names.push_back(name);
+  }
+  fail("there is no backend '{}'; choose from {}", entry, fmt::join(names, ", "));
+}
+
+class Unavailable final : public Backend {
+ public:
+  explicit Unavailable(std::string reason) : reason_(std::move(reason)) {}
+
+  std::optional<std::string> refusal(const Graph& /*graph*/, const Node& /*node*/) const override {
+    return reason_;
+  }
+
+  void compile(const Partition& /*partition*/) const override { throw Error{reason_}; }
+
+ private:
+  std::string reason_;
+};
 
 }  // namespace
 
@@ -31,16 +68,27 @@ void register_backend(const std::string& name, BackendFactory factory) {
 }
 
 std::vector<std::string> backend_names() {
-  std::vector<std::string> names;
-  for (const auto& [name, factory] : factories()) names.push_back(name);
+  std::vector<std::string> names = registered_names();
+  for (const auto& [name, path] : installed_plugins()) {
+    try {
+      if (!registered(name) && load_plugin(path)()) names.push_back(name);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): asking for it by name gives the reason.
+    }
+  }
   return names;
 }
 
-std::unique_ptr<Backend> make_backend(const std::string& name) {
-  const auto known = factories();
-  if (!known.contains(name))
-    fail("there is no backend '{}'; choose from {}", name, fmt::join(backend_names(), ", "));
-  return known.at(name)();
+std::unique_ptr<Backend> make_backend(const std::string& entry) {
+  const BackendFactory factory = factory_for(entry);
+  try {
+    return factory();
+  } catch (const BackendUnavailable& reason) {
+    return std::make_unique<Unavailable>(reason.what());
+  }
+}
+
+std::string backend_name(const std::string& entry) {
+  return is_path(entry) ? std::filesystem::path{entry}.stem().string() : entry;
 }
 
 }  // namespace gannet

@@ -34,9 +34,10 @@ struct Runner::Parts {
 };
 
 Runner::Runner(Program program, int threads) {
-  require(threads >= 1 && threads <= max_threads, "threads must be from 1 to {}, but is {}", max_threads,
+  require(threads >= 0 && threads <= max_threads, "threads must be from 0 to {}, but is {}", max_threads,
           threads);
-  parts_ = std::make_unique<Parts>(std::move(program), threads);
+  parts_ = std::make_unique<Parts>(std::move(program),
+                                   threads > 0 ? threads : std::min(available_threads(), max_threads));
   reset();
 }
 
@@ -45,6 +46,8 @@ Runner::Runner(Runner&&) noexcept = default;
 Runner& Runner::operator=(Runner&&) noexcept = default;
 
 const Program& Runner::program() const { return parts_->program; }
+
+int Runner::threads() const { return parts_->threads.size(); }
 
 std::span<const TensorView> Runner::run(std::span<const TensorView> inputs,
                                         std::span<const std::span<std::byte>> outputs,
@@ -94,10 +97,6 @@ std::size_t Runner::arena_bytes() const { return parts_->execution.arena_bytes()
 
 void Runner::start_profile() { parts_->execution.start_profile(); }
 
-std::vector<KernelTime> Runner::profile() const {
-  std::vector<KernelTime> times;
-  for (const double seconds : parts_->execution.seconds()) times.push_back({times.size(), seconds});
-  return times;
-}
+std::vector<KernelTime> Runner::profile() const { return parts_->execution.profile(); }
 
 }  // namespace gannet

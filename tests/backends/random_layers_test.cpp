@@ -10,7 +10,7 @@ namespace {
 class RandomLayers : public testing::TestWithParam<DataType> {};
 
 INSTANTIATE_TEST_SUITE_P(Of, RandomLayers,
-                         testing::Values(DataType::Float32, DataType::Int8, DataType::UInt8),
+                         testing::Values(DataType::Float32, DataType::Int8, DataType::UInt8, DataType::Int16),
                          [](const auto& info) { return std::string{to_string(info.param)}; });
 
 Value add_depthwise(Draw& draw, Network& network, Value input) {
@@ -47,6 +47,116 @@ TEST_P(RandomLayers, Conv) {
   });
 }
 
+TEST_P(RandomLayers, ConvsThatSuitWinograd) {
+  for_each_draw(20, [](Draw& draw) {
+    Network network;
+    const Shape image{draw.integer(1, 2), draw.integer(7, 22), draw.integer(9, 30), draw.integer(16, 70)};
+    Window window = draw_window(draw, 3, false);
+    window.strides = {1, 1, 1};
+    const Value y =
+        add_weighted(draw, network, Conv{window, draw.activation()},
+                     network.input("x", draw.type(GetParam(), image)), {draw.integer(1, 52), 3, 3, image[3]});
+    network.output("y", draw.one_in(3) ? add_pointwise(draw, network, y, draw.integer(1, 20)) : y);
+    expect_engines_agree(network, draw.inputs(network));
+  });
+}
+
+TEST_P(RandomLayers, TransposeConv) {
+  for_each_draw(60, [](Draw& draw) {
+    Shape image{draw.integer(1, 2)};
+    Shape filter{draw.integer(1, 20)};
+    TransposeConv op{.activation = draw.activation()};
+    for (int axis = 0, axes = draw.pick({1, 2, 2, 2}); axis < axes; ++axis) {
+      image.push_back(draw.integer(3, 10));
+      const int size = draw.integer(1, 6);
+      filter.push_back(size);
+      op.window.strides[axis] = draw.integer(1, 3);
+      op.window.before[axis] = draw.integer(0, size);
+      op.window.after[axis] = draw.integer(0, 1);
+      op.extra[axis] = draw.integer(0, 3);
+    }
+    image.push_back(draw.integer(1, 20));
+    filter.push_back(image.back());
+    Network network;
+    const Value y = add_weighted(draw, network, op, network.input("x", draw.type(GetParam(), image)), filter);
+    network.output("y", draw.one_in(2) ? y : network.add(Binary{}, {network.input("z", network.type(y)), y}));
+    expect_engines_agree(network, draw.inputs(network));
+  });
+}
+
+TEST_P(RandomLayers, ElementwiseNodesAfterAChain) {
+  for_each_draw(60, [](Draw& draw) {
+    using Kind = Binary::Kind;
+    Network network;
+    std::vector<Tensor> inputs;
+    const Shape shape{2, draw.integer(1, 20), draw.integer(1, 20), draw.integer(2, 40)};
+    // The batches differ only when it runs, so the nodes then cannot work in place.
+    const auto add_input = [&] {
+      TensorType type = draw.type(GetParam(), shape);
+      type.shape[0] = draw.one_in(4) ? 1 : 2;
+      inputs.push_back(draw.tensor(type));
+      type.shape[0] = unknown;
+      return network.input("x", type);
+    };
+    Value x = add_pointwise(draw, network, add_input(), shape[3]);
+    for (int nodes = draw.integer(1, 3); nodes > 0; --nodes) {
+      const Value other =
+          draw.one_in(2)
+              ? add_input()
+              : network.constant(draw.tensor(draw.type(GetParam(), {draw.pick<Index>({1, shape[3]})})));
+      x = network.add(Binary{draw.pick({Kind::Add, Kind::Sub, Kind::Mul,
+                                        GetParam() == DataType::Int16 ? Kind::Max : Kind::Prelu})},
+                      draw.one_in(2) ? std::vector{x, other} : std::vector{other, x}, draw.type(GetParam()));
+      if (draw.one_in(3)) x = network.add(Unary{Unary::Kind::LeakyRelu, 0.1F}, {x});
+    }
+    network.output("y", x);
+    expect_engines_agree(network, inputs, GetParam() != DataType::Int16);
+  });
+}
+
+TEST_P(RandomLayers, ProductsOfRunTimeMatrices) {
+  for_each_draw(40, [](Draw& draw) {
+    const Index rows = draw.integer(1, draw.one_in(8) ? 400 : 30);
+    const Index depth = draw.integer(1, 70);
+    const Index columns = draw.pick({32, draw.integer(1, 100)});
+    const MatMul op{draw.one_in(2), draw.one_in(2),
+                    draw.pick({RoundingRule::TiesAway, RoundingRule::TiesToEven})};
+    const auto shape = [&](Index first, Index second, bool transposed) {
+      return Shape{draw.pick({1, 2}), transposed ? second : first, transposed ? first : second};
+    };
+    Network network;
+    const Value a = network.input("a", draw.type(GetParam(), shape(rows, depth, op.transpose_a)));
+    const Value b = network.input("b", draw.type(GetParam(), shape(depth, columns, op.transpose_b)));
+    network.output("y", network.add(op, {a, b}, draw.type(GetParam(), Shape::any(), 5)));
+    const Value weights = network.input("w", draw.type(GetParam(), {columns, depth}));
+    const Value bias =
+        network.input("c", {GetParam() == DataType::Float32 ? GetParam() : DataType::Int32, {columns}});
+    network.output("z", network.add(FullyConnected{draw.activation()}, {a, weights, bias},
+                                    draw.type(GetParam(), Shape::any(), 5)));
+    expect_engines_agree(network, draw.inputs(network), GetParam() != DataType::Int16);
+  });
+}
+
+TEST(HybridLayers, Agree) {
+  for_each_draw(60, [](Draw& draw) {
+    Network network;
+    const Index channels = draw.integer(1, 40);
+    const Value x = network.input(
+        "x", {DataType::Float32, {draw.integer(1, 3), draw.integer(1, 12), draw.integer(1, 12), channels}});
+    const int size = draw.pick({1, 3, 3, 4});
+    const Shape filter =
+        draw.one_in(3) ? Shape{channels, size, size, 1} : Shape{draw.integer(1, 40), size, size, channels};
+    std::vector<float> scales(filter[0]);
+    for (float& scale : scales) scale = draw.scale(1e-3F, 1e-2F);
+    const Conv op{draw_window(draw, size, true), draw.activation(), Layout::ChannelsLast, draw.one_in(2)};
+    network.output("y", network.add(op, {x,
+                                         network.constant(draw.tensor(
+                                             {DataType::Int8, filter, Quantization::per_channel(scales, 0)})),
+                                         network.constant(draw.tensor({DataType::Float32, {filter[0]}}))}));
+    expect_engines_agree(network, draw.inputs(network));
+  });
+}
+
 TEST_P(RandomLayers, Depthwise) {
   for_each_draw(200, [](Draw& draw) {
     Network network;
@@ -59,7 +169,7 @@ TEST_P(RandomLayers, Depthwise) {
 TEST_P(RandomLayers, FullyConnected) {
   for_each_draw(60, [](Draw& draw) {
     Network network;
-    const Shape shape{draw.pick({1, draw.integer(1, 100)}), draw.integer(1, 150)};
+    const Shape shape{draw.pick({1, draw.integer(1, 100)}), draw.integer(1, draw.one_in(8) ? 1500 : 150)};
     const Value x = network.input("x", draw.type(GetParam(), shape));
     network.output("y", add_weighted(draw, network, FullyConnected{draw.activation()}, x,
                                      {draw.integer(1, 120), shape[1]}));
@@ -72,7 +182,9 @@ TEST_P(RandomLayers, ChannelsFirstEqualsChannelsLastBetweenTransposes) {
     Network network;
     const TensorType type = draw.type(GetParam(), {2, 6, draw.integer(3, 9), draw.integer(3, 9)});
     const Value x = network.input("x", type);
-    const Value filter = network.constant(draw.tensor(draw.type(GetParam(), {4, 3, 2, 3}, 1e-3F)));
+    const Value filter = network.constant(
+        draw.tensor(GetParam() == DataType::Int16 ? TensorType{DataType::Int8, {4, 3, 2, 3}, {1e-3F, 0}}
+                                                  : draw.type(GetParam(), {4, 3, 2, 3}, 1e-3F)));
     const Window window = draw_window(draw, 3, true);
     const auto transpose = [&](Value value, const std::vector<int>& order) {
       return network.add(Transpose{}, {value, network.integers(order)});
@@ -123,7 +235,8 @@ TEST_P(RandomLayers, Graphs) {
       if (draw.one_in(10)) network.output("inner", x);
     }
     network.output("y", x);
-    expect_engines_agree(network, {draw.tensor(type)});
+    // A small int16 clamp gets no table.
+    expect_engines_agree(network, {draw.tensor(type)}, GetParam() != DataType::Int16);
   });
 }
 

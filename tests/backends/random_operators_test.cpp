@@ -10,12 +10,12 @@ class RandomOperators : public testing::TestWithParam<DataType> {
  protected:
   /// Checks `op` on one random input of this shape, with any constant inputs after it.
   static void check(Draw& draw, const Op& op, const Shape& shape, const std::vector<int>& constant = {},
-                    const std::optional<TensorType>& result = {}) {
+                    const std::optional<TensorType>& result = {}, bool takes_int16 = true) {
     Network network;
     std::vector<Value> inputs{network.input("x", draw.type(GetParam(), shape))};
     if (!constant.empty()) inputs.push_back(network.integers(constant));
     network.output("y", network.add(op, inputs, result));
-    expect_engines_agree(network, draw.inputs(network));
+    expect_engines_agree(network, draw.inputs(network), takes_int16 || GetParam() != DataType::Int16);
   }
 
   static Shape draw_image(Draw& draw) {
@@ -25,7 +25,7 @@ class RandomOperators : public testing::TestWithParam<DataType> {
 };
 
 INSTANTIATE_TEST_SUITE_P(Of, RandomOperators,
-                         testing::Values(DataType::Float32, DataType::Int8, DataType::UInt8),
+                         testing::Values(DataType::Float32, DataType::Int8, DataType::UInt8, DataType::Int16),
                          [](const auto& info) { return std::string{to_string(info.param)}; });
 
 TEST_P(RandomOperators, Pool) {
@@ -41,14 +41,15 @@ TEST_P(RandomOperators, Resize) {
   for_each_draw(60, [](Draw& draw) {
     const int rule = draw.integer(0, 2);
     const Resize resize{draw.pick({Resize::Kind::Nearest, Resize::Kind::Bilinear}), rule == 1, rule == 2};
-    check(draw, resize, draw_image(draw), {draw.integer(1, 40), draw.integer(1, 40)});
+    check(draw, resize, draw_image(draw), {draw.integer(1, 40), draw.integer(1, 40)}, {}, false);
   });
 }
 
 TEST_P(RandomOperators, Reduce) {
   for_each_draw(60, [](Draw& draw) {
-    const Reduce reduce{draw.pick({Reduce::Kind::Mean, Reduce::Kind::Sum, Reduce::Kind::Max}),
-                        draw.one_in(2)};
+    const Reduce reduce{
+        draw.pick({Reduce::Kind::Mean, Reduce::Kind::Sum, Reduce::Kind::Max, Reduce::Kind::Min}),
+        draw.one_in(2)};
     check(draw, reduce, draw_image(draw), draw.pick<std::vector<int>>({{1, 2}, {-1}, {0}, {2, 3, 2}}),
           draw.type(GetParam()));
   });
@@ -58,28 +59,80 @@ TEST_P(RandomOperators, Softmax) {
   for_each_draw(40, [](Draw& draw) {
     TensorType result{GetParam()};
     if (is_byte(GetParam())) result.quantization = {1.0F / 256, GetParam() == DataType::Int8 ? -128 : 0};
-    check(draw, Softmax{draw.scale(0.1F, 30)}, {draw.integer(1, 9), draw.integer(1, draw.pick({20, 9000}))},
-          {}, result);
+    if (GetParam() == DataType::Int16) result.quantization = {1.0F / 32768, 0};
+    check(draw, Softmax{draw.scale(0.1F, 30), !result.is_quantized() && draw.one_in(2)},
+          {draw.integer(1, 9), draw.integer(1, draw.pick({20, 300, 9000}))}, {}, result, false);
   });
 }
 
 TEST_P(RandomOperators, Functions) {
-  for_each_draw(60, [](Draw& draw) {
-    using Kind = Unary::Kind;
-    Kind kind = draw.pick({Kind::HardSwish, Kind::LeakyRelu, Kind::Logistic, Kind::Tanh});
-    if (!is_byte(GetParam()) && draw.one_in(2))
-      kind = draw.pick({Kind::Abs, Kind::Exp, Kind::Neg, Kind::Rsqrt, Kind::Sqrt});
-    check(draw, Unary{kind, 0.2F}, draw.shape(2, 40), {}, draw.type(GetParam()));
-    check(draw, Clamp{draw.activation()}, draw.shape(2, 40), {}, draw.type(GetParam()));
+  for_each_draw(GetParam() == DataType::Int16 ? 4 : 100, [](Draw& draw) {
+    using enum Unary::Kind;
+    Unary::Kind kind = is_byte(GetParam()) ? draw.pick({HardSwish, LeakyRelu, Logistic, Tanh}) : LeakyRelu;
+    if (GetParam() == DataType::Float32) {
+      kind = draw.pick({Abs,  Exp,      HardSwish, LeakyRelu, Log,      Logistic, Neg, Rsqrt,
+                        Sqrt, Tanh,     Elu,       Floor,     Sin,      Ceil,     Cos, Erf,
+                        Gelu, GeluTanh, Round,     Sign,      Softplus, Swish});
+    }
+    const Shape shape = GetParam() == DataType::Int16 ? Shape{70, 71} : draw.shape(2, 40);
+    check(draw, Unary{kind, 0.2F}, shape, {}, draw.type(GetParam()));
+    check(draw, Clamp{draw.activation()}, shape, {}, draw.type(GetParam()));
   });
 }
 
 TEST_P(RandomOperators, Convert) {
-  for_each_draw(40, [](Draw& draw) {
-    const DataType other = draw.pick(
-        {DataType::Int8, DataType::UInt8, is_byte(GetParam()) ? DataType::Float32 : DataType::Int8});
+  for_each_draw(30, [](Draw& draw) {
+    const DataType other = draw.pick({DataType::Int8, DataType::UInt8,
+                                      GetParam() == DataType::Float32 ? DataType::Int16 : DataType::Float32});
     check(draw, Convert{}, draw.shape(2, 40), {}, draw.type(other));
-    check(draw, Cast{DataType::Float32}, draw.shape(2, 40));
+    check(draw, Cast{draw.pick({other, DataType::Int32})}, draw.shape(2, 40));
+  });
+}
+
+TEST_P(RandomOperators, ArgReduce) {
+  for_each_draw(40, [](Draw& draw) {
+    check(draw, ArgReduce{draw.one_in(2), draw.pick({DataType::Int32, DataType::Int64})}, draw_image(draw),
+          {draw.integer(0, 3)});
+  });
+}
+
+TEST_P(RandomOperators, Transpose) {
+  for_each_draw(60, [](Draw& draw) {
+    std::vector<int> order{0, 1, 2, 3};
+    for (int i = 1; i < 4; ++i) std::swap(order[i], order[draw.integer(0, i)]);
+    check(draw, Transpose{},
+          {draw.integer(1, 3), draw.pick({3, draw.integer(1, 20)}), draw.integer(1, 40),
+           draw.pick({3, draw.integer(1, 70)})},
+          order);
+  });
+}
+
+TEST_P(RandomOperators, Compare) {
+  for_each_draw(30, [](Draw& draw) {
+    Network network;
+    const TensorType type = draw.type(GetParam(), draw_image(draw));
+    const Value a = network.input("a", type);
+    const Value b =
+        draw.one_in(4)
+            ? a
+            : network.input("b", draw.type(GetParam(), draw.one_in(2) ? type.shape : Shape{type.shape[3]},
+                                           is_byte(GetParam()) ? 0 : type.quantization.scale() * 256));
+    network.output("y", network.add(Compare{static_cast<Compare::Kind>(draw.integer(0, 5))}, {a, b}));
+    expect_engines_agree(network, draw.inputs(network));
+  });
+}
+
+TEST(RandomNorms, Agree) {
+  for_each_draw(40, [](Draw& draw) {
+    Network network;
+    const Index depth = draw.integer(2, 100);
+    const Value x = network.input("x", {DataType::Float32, {draw.integer(1, 9), depth}});
+    const auto vector = [&] {
+      return draw.one_in(3) ? Value{} : network.constant(draw.tensor({DataType::Float32, {depth}}));
+    };
+    network.output("layer", network.add(LayerNorm{1e-5F, draw.one_in(2)}, {x, vector(), vector()}));
+    network.output("unit", network.add(L2Normalize{}, {x}));
+    expect_engines_agree(network, draw.inputs(network));
   });
 }
 
@@ -104,8 +157,10 @@ TEST_P(RandomOperators, Binary) {
     const Value a = network.input("a", draw_operand());
     const Value b =
         draw.one_in(3) ? network.constant(draw.tensor(draw_operand())) : network.input("b", draw_operand());
-    const Kind kind = draw.pick({Kind::Add, Kind::Add, Kind::Sub, Kind::Mul, Kind::Max, Kind::Min,
-                                 Kind::Prelu, is_byte(GetParam()) ? Kind::Add : Kind::Div});
+    Kind kind = draw.pick({Kind::Add, Kind::Add, Kind::Sub, Kind::Mul, Kind::Max, Kind::Min});
+    if (GetParam() != DataType::Int16 && draw.one_in(4))
+      kind = draw.pick({Kind::Prelu, Kind::SquaredDifference});
+    if (GetParam() == DataType::Float32 && draw.one_in(5)) kind = draw.pick({Kind::Div, Kind::Pow});
     network.output("y", network.add(Binary{kind, draw.activation()}, {a, b}, draw_type(Shape::any())));
     expect_engines_agree(network, draw.inputs(network));
   });

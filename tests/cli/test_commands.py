@@ -162,4 +162,4 @@ def test_errors_name_the_cause(tmp_path):
         ([SEVEN, "-o", tmp_path / "absent/out.npy"], "cannot write"),
     ]:
         assert message in gannet("run", MODEL, *arguments, code=1)
-    assert "--threads" in gannet("run", MODEL, SEVEN, "--threads", 0, code=2)
+    assert "--threads" in gannet("run", MODEL, SEVEN, "--threads", -1, code=2)

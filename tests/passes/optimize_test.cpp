@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "support/draw.h"
 #include "support/running.h"
 
@@ -30,6 +32,19 @@ TEST_F(Optimize, FoldsWeightsBehindConversions) {
       network.add(Convert{}, {constant({DataType::Int8, {5, 4}, Quantization::per_channel({1, 2, 3, 4}, 1)})},
                   TensorType{});
   expect_left(network.add(FullyConnected{}, {x, network.add(Binary{}, {halves, bytes})}), {"FullyConnected"});
+}
+
+TEST_F(Optimize, FindsFunctionsThatAreSpelledOut) {
+  using Kind = Binary::Kind;
+  const auto with = [&](Value value, Kind kind, float number) {
+    return network.add(Binary{kind}, {value, network.constant(Tensor::of<float>({}, {number}))});
+  };
+  const auto times = [&](Value a, Value b) { return network.add(Binary{Kind::Mul}, {a, b}); };
+  const Value swish = times(network.add(Unary{Unary::Kind::Logistic}, {x}), x);
+  const Value hard =
+      times(swish, network.add(Clamp{{0, 1}}, {with(with(swish, Kind::Mul, 1.0F / 6), Kind::Add, 0.5F)}));
+  const Value erf = network.add(Unary{Unary::Kind::Erf}, {with(hard, Kind::Div, std::sqrt(2.0F))});
+  expect_left(with(times(hard, with(erf, Kind::Add, 1)), Kind::Mul, 0.5F), {"Swish", "HardSwish", "Gelu"});
 }
 
 TEST_F(Optimize, DropsDeadNodes) {

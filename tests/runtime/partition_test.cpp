@@ -13,31 +13,28 @@ class Negator final : public Backend {
     return "it only negates";
   }
 
-  std::vector<Kernel> compile(const Graph& graph, std::size_t first, std::size_t last,
-                              PackCache& /*cache*/) const override {
+  void compile(const Partition& partition) const override {
     const auto negate = [](const Call& call) {
       std::transform(call.in<float>(0), call.in<float>(0) + 4, call.out<float>(), std::negate{});
     };
-    std::vector<Kernel> kernels;
-    for (std::size_t position = first; position < last; ++position) {
-      const Node& node = graph.nodes[position];
-      kernels.push_back(
+    for (std::size_t position = partition.first; position < partition.last; ++position) {
+      const Node& node = partition.graph.nodes[position];
+      partition.deliver(
           {{position}, node.inputs, node.outputs, [=](const PlanContext&) { return Task{negate}; }});
     }
-    return kernels;
   }
 };
 
 Network three_functions() {
   Network network;
   Value x = network.input("x", {DataType::Float32, {4}});
-  for (const auto kind : {Unary::Kind::Sqrt, Unary::Kind::Log, Unary::Kind::Neg})
+  for (const auto kind : {Unary::Kind::Sqrt, Unary::Kind::Atan, Unary::Kind::Neg})
     x = network.add(Unary{kind}, {x});
   network.output("y", x);
   return network;
 }
 
-TEST(Partition, EachNodeGoesToTheFirstBackendThatTakesIt) {
+TEST(Partitioning, EachNodeGoesToTheFirstBackendThatTakesIt) {
   register_backend("Negator", [] { return std::make_unique<Negator>(); });
   const Program program{three_functions(), {.backends = {"Negator", "CpuAcc", "CpuRef"}}};
   const std::vector<Placement> placements = program.placements();
@@ -45,19 +42,19 @@ TEST(Partition, EachNodeGoesToTheFirstBackendThatTakesIt) {
   EXPECT_EQ(placements[1].backend, "CpuRef");
   EXPECT_EQ(placements[2].backend, "Negator");
   EXPECT_THAT(placements[1].refusals,
-              ElementsAre("Negator: it only negates", "CpuAcc: it has no kernel for Log"));
+              ElementsAre("Negator: it only negates", "CpuAcc: it has no kernel for Atan"));
   Runner runner{program};
   expect_same(run(runner, {Tensor::of<float>({4}, {1, 4, 16, 0.25})}),
-              {Tensor::of<float>({4}, {0, -0.693147, -1.386294, 0.693147})});
+              {Tensor::of<float>({4}, {-0.785398, -1.107149, -1.325818, -0.463648})});
   EXPECT_THAT([] { register_backend("CpuRef", {}); }, fails_with("exists already"));
 }
 
-TEST(Partition, SaysWhyNoBackendRunsANode) {
+TEST(Partitioning, SaysWhyNoBackendRunsANode) {
   EXPECT_THAT(([] { const Program program(three_functions(), {.backends = {"CpuAcc"}}); }),
-              fails_with("no backend on the list runs node 1 (Log) (CpuAcc: it has no kernel for Log)"));
+              fails_with("no backend on the list runs node 1 (Atan) (CpuAcc: it has no kernel for Atan)"));
 }
 
-TEST(Partition, NamesTheChoicesForAWrongName) {
+TEST(Partitioning, NamesTheChoicesForAWrongName) {
   EXPECT_THAT(([] { const Program program(three_functions(), {.backends = {"cpu"}}); }),
               fails_with("there is no backend 'cpu'; choose from CpuAcc, CpuRef"));
   EXPECT_THAT(([] { Engine{"CpuAcc", "avx9"}.compile(three_functions()); }),

@@ -22,6 +22,8 @@ Activation Draw::activation() {
 }
 
 TensorType Draw::type(DataType data_type, const Shape& shape, float scale) {
+  if (data_type == DataType::Int16)
+    return {data_type, shape, {(scale > 0 ? scale : this->scale(0.01F, 0.2F)) / 256, 0}};
   if (!is_byte(data_type)) return {data_type, shape};
   const auto [min, max] = bounds_of(data_type);
   return {data_type,

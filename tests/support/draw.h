@@ -27,7 +27,7 @@ class Draw {
   Shape shape(int rank, int largest);
   Activation activation();
 
-  /// With a random zero point if `data_type` has 8 bits, and `scale` or else a random one.
+  /// Int16 and 8 bits get `scale`, or else a random one. 8 bits get a random zero point too.
   TensorType type(DataType data_type, const Shape& shape = Shape::any(), float scale = 0);
   Tensor tensor(const TensorType& type);
   std::vector<Tensor> inputs(const Network& network);

@@ -23,8 +23,9 @@ Value add_weighted(Draw& draw, Network& network, const Op& op, Value input, cons
   const auto draw_scale = [&] {
     return usual * (extreme && draw.one_in(3) ? draw.scale(1e-9F, 1e5F) : draw.scale(0.2F, 2));
   };
+  const bool is_wide = source.data_type == DataType::Int16;
   TensorType weights = draw.type(source.data_type, filter, draw_scale());
-  if (draw.one_in(2)) {
+  if (is_wide || draw.one_in(2)) {
     std::vector<float> scales(filter[0]);
     std::ranges::generate(scales, draw_scale);
     weights = {DataType::Int8, filter, Quantization::per_channel(scales, 0)};
@@ -34,7 +35,11 @@ Value add_weighted(Draw& draw, Network& network, const Op& op, Value input, cons
   std::vector<std::int32_t> biases(filter[0]);
   for (std::int32_t& bias : biases)
     bias = extreme ? draw.integer(-(1 << 30), 1 << 30) >> draw.integer(0, 20) : draw.integer(-9999, 9999);
-  const Value bias = has_bias ? network.constant(Tensor::of({filter[0]}, biases)) : Value{};
+  std::vector<std::int64_t> wide_biases;
+  for (const std::int64_t bias : biases) wide_biases.push_back(bias * 255);
+  const Value bias = has_bias ? network.constant(is_wide ? Tensor::of({filter[0]}, wide_biases)
+                                                         : Tensor::of({filter[0]}, biases))
+                              : Value{};
   return network.add(op, {input, network.constant(draw.tensor(weights)), bias}, result);
 }
 

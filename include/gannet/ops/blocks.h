@@ -3,7 +3,7 @@
 
 #include "gannet/ops/operator.h"
 
-namespace gannet {
+namespace [[gnu::visibility("default")]] gannet {
 
 /// Spreads the channels over tiles of `block` x `block` pixels.
 struct DepthToSpace {

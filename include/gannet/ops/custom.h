@@ -6,7 +6,7 @@
 #include "gannet/ops/operator.h"
 #include "gannet/tensor.h"
 
-namespace gannet {
+namespace [[gnu::visibility("default")]] gannet {
 
 /// An operator that the application supplies. It runs on CpuRef, and is never folded or fused.
 /// Its results have the declared types, or else the first input's.

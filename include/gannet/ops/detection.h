@@ -2,7 +2,7 @@
 
 #include "gannet/ops/operator.h"
 
-namespace gannet {
+namespace [[gnu::visibility("default")]] gannet {
 
 /// The last stage of an SSD detector: decodes boxes and suppresses those that overlap.
 /// Inputs: box encodings [N, A, 4 or more], scores [N, A, classes], anchors [A, 4], all as (y, x, h, w).

@@ -2,7 +2,7 @@
 
 #include "gannet/ops/operator.h"
 
-namespace gannet {
+namespace [[gnu::visibility("default")]] gannet {
 
 struct Unary {
   static constexpr std::string_view name = "Unary";
@@ -146,7 +146,8 @@ struct Reinterpret {
   Shapes shapes(const Operands& in) const;
 };
 
-/// Inputs: 8-bit elements, and a table of 256 8-bit results indexed by an element's bits.
+/// Inputs: the elements, and a table with a result for each pattern of their bits. Each is of int8, uint8 or
+/// int16.
 struct Lookup {
   static constexpr std::string_view name = "Lookup";
   static constexpr Signature signature{.required_inputs = 2};

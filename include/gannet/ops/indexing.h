@@ -3,7 +3,7 @@
 
 #include "gannet/ops/operator.h"
 
-namespace gannet {
+namespace [[gnu::visibility("default")]] gannet {
 
 /// Inputs: the data, and indices into its `axis`. The first `batch_axes` axes of the two are paired.
 struct Gather {

@@ -3,7 +3,7 @@
 
 #include "gannet/ops/window.h"
 
-namespace gannet {
+namespace [[gnu::visibility("default")]] gannet {
 
 /// Cross-correlation over 1 to 3 spatial axes.
 /// Inputs: image [N, spatial..., C], filter [O, spatial..., C / groups], optional bias [O].

@@ -3,7 +3,7 @@
 
 #include "gannet/ops/operator.h"
 
-namespace gannet {
+namespace [[gnu::visibility("default")]] gannet {
 
 /// Inputs: the data, and the new sizes. One size may be -1, to take what is left.
 struct Reshape {

@@ -17,7 +17,7 @@
 
 #include "gannet/types.h"
 
-namespace gannet {
+namespace [[gnu::visibility("default")]] gannet {
 
 struct Signature {
   static constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();

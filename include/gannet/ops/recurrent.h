@@ -9,7 +9,7 @@
 
 #include "gannet/ops/operator.h"
 
-namespace gannet {
+namespace [[gnu::visibility("default")]] gannet {
 
 /// The nonlinearity of a recurrent cell.
 enum class Squash : std::uint8_t { Tanh, Logistic, Relu, Relu6, ReluMinusOneToOne, None };

@@ -2,7 +2,7 @@
 
 #include "gannet/ops/operator.h"
 
-namespace gannet {
+namespace [[gnu::visibility("default")]] gannet {
 
 /// Inputs: the data, and the axes to reduce. Axes may be negative or repeated. On bools, `Max` is "any" and
 /// `Min` is "all".

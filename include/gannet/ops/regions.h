@@ -4,7 +4,7 @@
 
 #include "gannet/ops/operator.h"
 
-namespace gannet {
+namespace [[gnu::visibility("default")]] gannet {
 
 /// Resamples each box to a fixed size. Inputs: features [N, H, W, C], boxes [R, 4], images [R].
 struct RoiPool {

@@ -3,7 +3,7 @@
 
 #include "gannet/ops/operator.h"
 
-namespace gannet {
+namespace [[gnu::visibility("default")]] gannet {
 
 enum class Filter : std::uint8_t { Nearest, Linear, Cubic };
 

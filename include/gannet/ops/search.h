@@ -3,7 +3,7 @@
 
 #include "gannet/ops/operator.h"
 
-namespace gannet {
+namespace [[gnu::visibility("default")]] gannet {
 
 /// Inputs: the data, and k. Results: the k largest along the last axis, and their int32 positions.
 /// Of equal elements, the first comes first.

@@ -4,7 +4,7 @@
 
 #include "gannet/ops/operator.h"
 
-namespace gannet {
+namespace [[gnu::visibility("default")]] gannet {
 
 enum class Padding : std::uint8_t {
   /// `Window::before` and `Window::after`.

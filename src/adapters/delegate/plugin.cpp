@@ -125,9 +125,9 @@ void take_nodes(host::Context& context, Plugin& plugin) {
 void apply_option(Settings& settings, std::string_view key, std::string_view value) {
   if (key == "threads") {
     const auto [end, error] = std::from_chars(value.begin(), value.end(), settings.threads);
-    require(error == std::errc{} && end == value.end() && settings.threads >= 1 &&
+    require(error == std::errc{} && end == value.end() && settings.threads >= 0 &&
                 settings.threads <= Runner::max_threads,
-            "threads must be from 1 to {}, but is '{}'", Runner::max_threads, value);
+            "threads must be from 0 to {}, but is '{}'", Runner::max_threads, value);
     return;
   }
   require(key == "backends", "there is no option '{}'; the delegate takes backends and threads", key);

@@ -74,6 +74,11 @@ Rescale reduction_rescale(Reduce::Kind kind, Index count, const TensorType& inpu
   return rescale;
 }
 
+Multiplier comparison_multiplier(const Operands& in, std::size_t input) {
+  const float larger = std::max(in[0].quantization.scale(), in[1].quantization.scale());
+  return Multiplier{in[input].quantization.scale() / (larger < 1 ? 1.0 : 2.0 * larger)};
+}
+
 namespace {
 constexpr int distance_integer_bits = 5;
 constexpr int distance_fraction_bits = 31 - distance_integer_bits;

@@ -81,6 +81,10 @@ Rescale product_rescale(const Activation& activation, const TensorType& a, const
 /// For a quantized Mean or Sum over `count` elements, less their zero points.
 Rescale reduction_rescale(Reduce::Kind kind, Index count, const TensorType& input, const TensorType& result);
 
+/// Quantized bytes are compared as this times 256 times (stored - zero point): real values with 8 fraction
+/// bits, or relative to the larger scale if that is too large.
+Multiplier comparison_multiplier(const Operands& in, std::size_t input);
+
 /// The 8-bit softmax, in steps of 1/256.
 class SoftmaxArithmetic {
  public:

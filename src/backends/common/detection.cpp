@@ -21,7 +21,8 @@ struct Detection {
 /// Reads the real values of a float or 8-bit tensor.
 class RealReader {
  public:
-  explicit RealReader(const TensorType& type) : is_float_(type.data_type == DataType::Float32) {
+  explicit RealReader(const TensorType& type)
+      : is_float_(type.data_type == DataType::Float32), flip_(type.data_type == DataType::Int8 ? 0x80 : 0) {
     if (is_float_) return;
     const Bounds bounds = bounds_of(type.data_type);
     for (std::int32_t stored = bounds.min; stored <= bounds.max; ++stored) {
@@ -35,8 +36,21 @@ class RealReader {
                      : table_[static_cast<std::uint8_t>(data[index])];
   }
 
+  float largest(const std::byte* data, Index first, Index count) const {
+    if (is_float_) {
+      const float* values = reinterpret_cast<const float*>(data) + first;
+      return *std::max_element(values, values + count);
+    }
+    std::uint8_t top = 0;
+    for (Index i = 0; i < count; ++i)
+      top = std::max<std::uint8_t>(top, static_cast<std::uint8_t>(data[first + i]) ^ flip_);
+    return table_[top ^ flip_];
+  }
+
  private:
   bool is_float_;
+  /// Puts stored bytes in the order of their values.
+  std::uint8_t flip_;
   std::array<float, 256> table_{};
 };
 
@@ -95,12 +109,10 @@ class Detector {
     return {y - half_height, x - half_width, y + half_height, x + half_width};
   }
 
-  /// Best first. Ties keep the order in which they were found.
-  static void rank(Detection* first, Detection* last) {
-    std::sort(first, last, [](const Detection& a, const Detection& b) {
-      return std::tuple{-a.score, a.label, a.anchor} < std::tuple{-b.score, b.label, b.anchor};
-    });
-  }
+  /// Ties keep the order in which they were found.
+  static constexpr auto is_better = [](const Detection& a, const Detection& b) {
+    return std::tuple{-a.score, a.label, a.anchor} < std::tuple{-b.score, b.label, b.anchor};
+  };
 
   /// Leaves at `kept` the best boxes that overlap no better one, and returns their number.
   template <class Score>
@@ -111,9 +123,12 @@ class Detector {
       if (const float value = score_of(anchor); value >= op_.score_threshold)
         *last++ = {{}, value, label, anchor};
     }
-    rank(kept, last);
+    // Few candidates are ever looked at. This heap runs backwards, so that each pop leaves the best in front.
+    const auto is_worse = [](const Detection& a, const Detection& b) { return is_better(b, a); };
+    std::make_heap(std::reverse_iterator{last}, std::reverse_iterator{kept}, is_worse);
     Index count = 0;
     for (Detection* next = kept; next != last && count < limit; ++next) {
+      std::pop_heap(std::reverse_iterator{last}, std::reverse_iterator{next}, is_worse);
       next->box = decode(call, next->anchor);
       const auto hides = [&](const Detection& better) {
         return overlap(better.box, next->box) > op_.overlap_threshold;
@@ -134,7 +149,7 @@ class Detector {
     for (std::int32_t label = 0; label < op_.classes; ++label) {
       count += suppress(call, label, std::min(op_.detections_per_class, op_.max_detections), best + count,
                         [&](Index anchor) { return score(call, anchor, label); });
-      rank(best, best + count);
+      std::sort(best, best + count, is_better);
       count = std::min<Index>(count, op_.max_detections);
     }
     for (Index row = 0; row < count; ++row) write(call, row, best[row].box, best[row].label, best[row].score);
@@ -143,10 +158,7 @@ class Detector {
 
   Index detect_once(const Call& call, Detection* best) const {
     const Index count = suppress(call, 0, op_.max_detections, best, [&](Index anchor) {
-      float top = score(call, anchor, 0);
-      for (std::int32_t label = 1; label < op_.classes; ++label)
-        top = std::max(top, score(call, anchor, label));
-      return top;
+      return read_[1].largest(call.inputs[1], (anchor + 1) * score_columns_ - op_.classes, op_.classes);
     });
     auto* labels = reinterpret_cast<std::int32_t*>(best + anchors_ + op_.max_detections);
     const int reported = std::min(op_.classes_per_detection, op_.classes);

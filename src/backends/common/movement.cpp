@@ -58,6 +58,20 @@ Task selection_task(const TensorType& input, const Slice::Selection& selection) 
   return gather_task(block, input.data_type, from);
 }
 
+/// Concatenates short rows one input at a time.
+Task columns_task(const Operands& in, const TensorType& result, int axis) {
+  StridedCopy::Side to{dense_strides(result.shape)};
+  std::vector<StridedCopy> copies;
+  for (std::size_t i = 0; i < in.size(); ++i) {
+    copies.emplace_back(in[i].shape, size_of(result.data_type), StridedCopy::Side{dense_strides(in[i].shape)},
+                        to);
+    to.offset += in[i].shape[axis] * to.strides[axis];
+  }
+  return {[copies](const Call& call) {
+    for (std::size_t i = 0; i < copies.size(); ++i) copies[i](call.inputs[i], call.outputs[0]);
+  }};
+}
+
 using ByteTable = std::array<std::byte, 256>;
 
 /// How a concatenation stores each element of `from` in `to`.
@@ -79,6 +93,18 @@ Task gather_task(const Shape& block, DataType type, const StridedCopy::Side& fro
   return {[copy = StridedCopy{block, size_of(type), from, {dense_strides(block)}}](const Call& call) {
     copy(call.inputs[0], call.outputs[0]);
   }};
+}
+
+LookupFunction lookup_function(const Operands& in) {
+  return with_type(SmallIntegerTypes{}, in[0].data_type, [&]<class From>() {
+    return with_type(SmallIntegerTypes{}, in[1].data_type, []<class To>() -> LookupFunction {
+      return [](const std::byte* table, const std::byte* from, std::byte* to, Index count) {
+        const auto* keys = reinterpret_cast<const std::make_unsigned_t<From>*>(from);
+        std::transform(keys, keys + count, reinterpret_cast<To*>(to),
+                       [table](std::size_t key) { return reinterpret_cast<const To*>(table)[key]; });
+      };
+    });
+  });
 }
 
 Task view_task(const TensorType& type) {
@@ -156,6 +182,11 @@ Task movement_task(const Concat& op, const Operands& in, const ResultTypes& out)
     if (in[i].is_quantized() && result.is_quantized() && in[i].quantization != result.quantization) {
       part.table = rescaling(in[i], result);
     }
+  }
+  constexpr Index shortest_plain_row = 256;
+  if (static_cast<Index>(result.bytes()) < rows * shortest_plain_row &&
+      std::ranges::none_of(parts, [](const Part& part) { return part.table.has_value(); })) {
+    return columns_task(in, result, axis);
   }
   return {[parts, rows](const Call& call) {
     std::byte* to = call.outputs[0];

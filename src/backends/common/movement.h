@@ -12,6 +12,11 @@ Task view_task(const TensorType& type);
 /// Fills the dense result, seen as `block`, by reading the first input along `from`.
 Task gather_task(const Shape& block, DataType type, const StridedCopy::Side& from);
 
+using LookupFunction = void (*)(const std::byte* table, const std::byte* in, std::byte* out, Index count);
+
+/// For the operands of a `Lookup`.
+LookupFunction lookup_function(const Operands& in);
+
 /// Where the slices are that the second input, indices [..., n], names in the first.
 class SliceAddresses {
  public:

@@ -1,5 +1,7 @@
 #include "backends/common/strided.h"
 
+#include <algorithm>
+#include <bit>
 #include <cstring>
 
 namespace gannet {
@@ -9,6 +11,22 @@ namespace {
 template <Index Size>
 void copy_elements(const Walk<2>& walk, const std::byte* from, std::byte* to) {
   walk.for_each([=](const auto& at) { std::memcpy(to + at[1] * Size, from + at[0] * Size, Size); });
+}
+
+/// Copies runs of `Size` to twice `Size` bytes, as two pieces that may overlap, without calling a function.
+template <Index Size>
+void copy_short_runs(const Walk<2>& walk, Index element_size, const std::byte* from, std::byte* to) {
+  walk.for_each_run([=, rest = walk.run_length() * element_size - Size](const auto& at) {
+    std::memcpy(to + at[1] * element_size, from + at[0] * element_size, Size);
+    std::memcpy(to + at[1] * element_size + rest, from + at[0] * element_size + rest, Size);
+  });
+}
+
+template <class T>
+void repeat_elements(const Walk<2>& walk, const std::byte* from, std::byte* to) {
+  walk.for_each_run([=, length = walk.run_length()](const auto& at) {
+    std::fill_n(reinterpret_cast<T*>(to) + at[1], length, T{reinterpret_cast<const T*>(from)[at[0]]});
+  });
 }
 
 }  // namespace
@@ -47,8 +65,20 @@ void StridedCopy::operator()(const std::byte* from, std::byte* to) const {
   if (walk_.run_steps() == Walk<2>::Offsets{1, 1}) {
     const Index size = element_size_;
     const auto bytes = static_cast<std::size_t>(walk_.run_length() * size);
-    walk_.for_each_run([=](const auto& at) { std::memcpy(to + at[1] * size, from + at[0] * size, bytes); });
-    return;
+    switch (std::bit_floor(bytes)) {
+      case 2: return copy_short_runs<2>(walk_, size, from, to);
+      case 4: return copy_short_runs<4>(walk_, size, from, to);
+      case 8: return copy_short_runs<8>(walk_, size, from, to);
+      case 16: return copy_short_runs<16>(walk_, size, from, to);
+      case 32: return copy_short_runs<32>(walk_, size, from, to);
+      default:
+        return walk_.for_each_run(
+            [=](const auto& at) { std::memcpy(to + at[1] * size, from + at[0] * size, bytes); });
+    }
+  }
+  if (walk_.run_steps() == Walk<2>::Offsets{0, 1}) {
+    if (element_size_ == 1) return repeat_elements<std::uint8_t>(walk_, from, to);
+    if (element_size_ == 4) return repeat_elements<std::uint32_t>(walk_, from, to);
   }
   switch (element_size_) {
     case 1: return copy_elements<1>(walk_, from, to);

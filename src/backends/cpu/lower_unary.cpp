@@ -1,99 +1,108 @@
 // Operators that map each element of one input.
 #include "backends/common/movement.h"
-#include "backends/cpu/lowering.h"
-#include "core/type_switch.h"
+#include "backends/cpu/nodes.h"
 
 namespace gannet::cpu {
 namespace {
 
-constexpr const char* needs_table = "8-bit functions run as tables, which only the optimizer makes";
+constexpr const char* needs_table = "quantized functions run as tables, which only the optimizer makes";
 
-/// Calls `kernel(in, out, count)` on parts of the first input.
-template <class From, class To, class Function>
-Task map_task(const TensorType& input, Function kernel) {
-  return {[kernel, count = input.shape.count()](const Call& call) {
-    in_parts(call.threads, count, sizeof(To), [&](Index first, Index last) {
-      kernel(call, call.in<From>(0) + first, call.out<To>() + first, last - first);
+Task map_task(const Site& site, RunFunction kernel) {
+  return {[kernel = std::move(kernel), count = site.result.shape.count(), size = element_bytes(site.in[0]),
+           result_size = element_bytes(site.result)](const Call& call) {
+    in_parts(call.threads, count, std::max(size, result_size), [&](Index first, Index last) {
+      kernel({call.inputs[0] + first * size, call.in<std::byte>(1), call.outputs[0] + first * result_size,
+              last - first, false, false});
     });
   }};
 }
 
-Task dequantize_task(const Isa& isa, const TensorType& input) {
-  const Affine affine{input.quantization.scale(), byte_result(input, {})};
-  return map_task<std::byte, float>(
-      input, [&isa, affine](const Call&, auto... span) { isa.tensors.dequantize(affine, span...); });
+/// From a kernel that takes its constants, the input, the output and their count.
+template <class Constants, class From, class To>
+RunFunction mapping(void (*kernel)(const Constants&, const From*, To*, Index), const Constants& constants) {
+  return [=](const Pairs& run) {
+    kernel(constants, reinterpret_cast<const From*>(run.a), reinterpret_cast<To*>(run.out), run.count);
+  };
 }
 
+bool maps_bytes(const Operands& in) { return is_byte(in[0].data_type) && is_byte(in[1].data_type); }
+
 /// Whether the table maps each byte to itself, exclusive-or `mask`.
-bool is_exclusive_or(const std::byte* table, std::byte mask) {
-  for (int i = 0; table != nullptr && i < 256; ++i) {
-    if (table[i] != (static_cast<std::byte>(i) ^ mask)) return false;
+bool is_exclusive_or(const Operands& in, std::byte mask) {
+  if (!maps_bytes(in) || in.data(1) == nullptr) return false;
+  for (int i = 0; i < 256; ++i) {
+    if (in.data(1)[i] != (static_cast<std::byte>(i) ^ mask)) return false;
   }
-  return table != nullptr;
+  return true;
 }
 
 }  // namespace
 
-Refusal type_refusal(const TensorType& type) {
-  if (type.data_type == DataType::Float32 || (is_byte(type.data_type) && type.is_quantized())) return {};
-  return fmt::format("it has no {} arithmetic", type.data_type);
-}
-
 Refusal refusal_of(const Unary& op, const Operands& in, const TensorType& /*result*/) {
+  using enum Unary::Kind;
   if (in[0].is_quantized()) return needs_table;
-  if (in[0].data_type != DataType::Float32) return fmt::format("it has no {} arithmetic", in[0].data_type);
-  if (op.kind == Unary::Kind::Log || op.kind >= Unary::Kind::Sin)
+  if (in[0].data_type != DataType::Float32) return type_refusal(in[0]);
+  constexpr std::array rare{Acos, Acosh, Asin, Asinh, Atan, Atanh, Cosh, ExpLessOne, LogOfOnePlus, Sinh, Tan};
+  if (std::ranges::count(rare, op.kind) != 0)
     return fmt::format("it has no kernel for {}", to_string(op.kind));
   return {};
 }
 
-Task task_for(const Isa& isa, const Unary& op, const Operands& in, const ResultTypes& /*out*/) {
-  return map_task<float, float>(
-      in[0], [&isa, op](const Call&, auto... span) { isa.tensors.real_unary(op, span...); });
+RunFunction run_function(const Unary& op, const Site& site) {
+  return mapping(site.isa.tensors.real_unary, op);
 }
+
+Task task_for(const Unary& op, const Site& site) { return map_task(site, run_function(op, site)); }
 
 Refusal refusal_of(const Clamp& /*op*/, const Operands& in, const TensorType& /*result*/) {
   return in[0].is_quantized() ? Refusal{needs_table} : Refusal{};
 }
 
-Task task_for(const Isa& isa, const Clamp& op, const Operands& in, const ResultTypes& /*out*/) {
-  return map_task<float, float>(
-      in[0], [&isa, op](const Call&, auto... span) { isa.tensors.real_clamp(op.activation, span...); });
+RunFunction run_function(const Clamp& op, const Site& site) {
+  return mapping(site.isa.tensors.real_clamp, op.activation);
 }
 
-Task task_for(const Isa& isa, const Lookup& /*op*/, const Operands& in, const ResultTypes& /*out*/) {
-  if (is_exclusive_or(in.data(1), std::byte{0})) return view_task(in[0]);
+Task task_for(const Clamp& op, const Site& site) { return map_task(site, run_function(op, site)); }
+
+RunFunction run_function(const Lookup& /*op*/, const Site& site) {
   // The change between uint8 and int8, with which many models begin and end.
-  if (is_exclusive_or(in.data(1), std::byte{0x80})) {
-    return map_task<std::byte, std::byte>(
-        in[0], [&isa](const Call&, auto... span) { isa.tensors.flip_bytes(span...); });
-  }
-  return map_task<std::byte, std::byte>(
-      in[0], [&isa](const Call& call, auto... span) { isa.tensors.lookup(call.inputs[1], span...); });
+  if (is_exclusive_or(site.in, std::byte{0x80}))
+    return [flip = site.isa.tensors.flip_bytes](const Pairs& run) { flip(run.a, run.out, run.count); };
+  return [look_up = maps_bytes(site.in) ? site.isa.tensors.lookup : lookup_function(site.in)](
+             const Pairs& run) { look_up(run.b, run.a, run.out, run.count); };
+}
+
+Task task_for(const Lookup& op, const Site& site) {
+  return is_exclusive_or(site.in, std::byte{0}) ? view_task(site.in[0])
+                                                : map_task(site, run_function(op, site));
 }
 
 Refusal refusal_of(const Convert& /*op*/, const Operands& in, const TensorType& result) {
-  if (in[0].is_quantized() == result.is_quantized()) return "it converts only between float and 8 bits";
+  if (in[0].is_quantized() == result.is_quantized()) return "it converts only to and from float";
   const TensorType& quantized = result.is_quantized() ? result : in[0];
-  if (!is_byte(quantized.data_type)) return "it converts only between float and 8 bits";
-  if (quantized.quantization.is_per_channel()) return "it converts with one scale only";
-  return {};
+  return quantized.quantization.is_per_channel() ? "it converts with one scale only"
+                                                 : type_refusal(quantized);
 }
 
-Task task_for(const Isa& isa, const Convert& op, const Operands& in, const ResultTypes& out) {
-  if (in[0].is_quantized()) return dequantize_task(isa, in[0]);
-  const Affine affine{out[0].quantization.scale(), byte_result(out[0], {}), op.rounding};
-  return map_task<float, std::byte>(
-      in[0], [&isa, affine](const Call&, auto... span) { isa.tensors.quantize(affine, span...); });
+Task task_for(const Convert& op, const Site& site) {
+  const bool quantizes = site.result.is_quantized();
+  const TensorType& type = quantizes ? site.result : site.in[0];
+  const Affine affine{type.data_type, type.quantization.scale(), type.quantization.zero_point(), op.rounding};
+  return map_task(site, quantizes ? mapping(site.isa.tensors.quantize, affine)
+                                  : mapping(site.isa.tensors.dequantize, affine));
 }
 
 Refusal refusal_of(const Cast& op, const Operands& in, const TensorType& /*result*/) {
-  if (op.to == in[0].data_type || (op.to == DataType::Float32 && is_byte(in[0].data_type))) return {};
-  return "it casts only from 8 bits to float32";
+  if (op.to == in[0].data_type || (fits_a_word(op.to) && fits_a_word(in[0].data_type))) return {};
+  return fmt::format("it does not cast {} to {}", in[0].data_type, op.to);
 }
 
-Task task_for(const Isa& isa, const Cast& op, const Operands& in, const ResultTypes& /*out*/) {
-  return op.to == in[0].data_type ? view_task(in[0]) : dequantize_task(isa, {in[0].data_type, in[0].shape});
+Task task_for(const Cast& op, const Site& site) {
+  const DataType from = site.in[0].data_type;
+  if (op.to == from) return view_task(site.in[0]);
+  return map_task(site, [cast = site.isa.tensors.cast, from, op](const Pairs& run) {
+    cast(from, op.to, run.a, run.out, run.count);
+  });
 }
 
 }  // namespace gannet::cpu

@@ -18,6 +18,32 @@ inline void read_centered(const Tensor& weights, Index channel, std::span<std::i
   });
 }
 
+struct Tally {
+  std::int64_t total = 0;
+  /// Of the absolute values: their sum, and the largest.
+  std::int64_t magnitude = 0;
+  std::int16_t largest = 0;
+};
+
+inline Tally tally(std::span<const std::int16_t> weights) {
+  // Sums of 32 bits are faster.
+  constexpr std::size_t chunk = 1 << 16;
+  Tally all;
+  for (std::size_t first = 0; first < weights.size(); first += chunk) {
+    std::int32_t total = 0;
+    std::int32_t magnitude = 0;
+    std::int16_t largest = all.largest;
+    for (const std::int16_t weight : weights.subspan(first, std::min(chunk, weights.size() - first))) {
+      const auto size = static_cast<std::int16_t>(std::abs(weight));
+      total += weight;
+      magnitude += size;
+      largest = std::max(largest, size);
+    }
+    all = {all.total + total, all.magnitude + magnitude, largest};
+  }
+  return all;
+}
+
 /// Moves as much of each weight as fits into a signed byte. Returns whether any has a remainder.
 inline bool take_bytes(std::span<std::int16_t> weights, std::int8_t* bytes) {
   int remainders = 0;

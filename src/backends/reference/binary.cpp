@@ -88,18 +88,15 @@ bool holds(Compare::Kind kind, T a, T b) {
 
 Task task_for(const Compare& op, const Operands& in, const ResultTypes& out) {
   if (in[0].is_quantized() && is_byte(in[0].data_type)) {
-    // Real values with 8 fraction bits. Scales too large for that are taken relative to the larger.
-    const float larger = std::max(in[0].quantization.scale(), in[1].quantization.scale());
-    const auto real = [unit = larger < 1 ? 1.0 : 2.0 * larger](const Quantization& quantization) {
-      return [scale = Multiplier{quantization.scale() / unit}, zero = quantization.zero_point()](int x) {
+    const auto real = [&](std::size_t input) {
+      return [scale = comparison_multiplier(in, input), zero = in[input].quantization.zero_point()](int x) {
         return scale((x - zero) * 256);
       };
     };
     return with_type(ByteTypes{}, in[0].data_type, [&]<class T>() {
-      return zip_task<T, bool>(
-          in, out[0], [op, first = real(in[0].quantization), second = real(in[1].quantization)](T a, T b) {
-            return holds(op.kind, first(a), second(b));
-          });
+      return zip_task<T, bool>(in, out[0], [op, first = real(0), second = real(1)](T a, T b) {
+        return holds(op.kind, first(a), second(b));
+      });
     });
   }
   // Any byte but zero is true.

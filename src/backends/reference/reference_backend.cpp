@@ -12,12 +12,11 @@ class ReferenceBackend final : public Backend {
     return {};
   }
 
-  std::vector<Kernel> compile(const Graph& graph, std::size_t first, std::size_t last,
-                              PackCache& /*cache*/) const override {
-    std::vector<Kernel> kernels;
-    for (std::size_t position = first; position < last; ++position) {
+  void compile(const Partition& partition) const override {
+    const Graph& graph = partition.graph;
+    for (std::size_t position = partition.first; position < partition.last; ++position) {
       const Op& op = graph.nodes[position].op;
-      kernels.push_back(node_kernel(graph, position, [&op](const Operands& in, const ResultTypes& out) {
+      partition.deliver(node_kernel(graph, position, [&op](const Operands& in, const ResultTypes& out) {
         return std::visit(
             [&]<class T>(const T& self) -> Task {
               if constexpr (std::is_same_v<T, If> || std::is_same_v<T, While>) {
@@ -29,7 +28,6 @@ class ReferenceBackend final : public Backend {
             op);
       }));
     }
-    return kernels;
   }
 };
 

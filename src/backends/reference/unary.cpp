@@ -1,5 +1,6 @@
 // Unary, Clamp and Lookup.
 #include "backends/common/arithmetic.h"
+#include "backends/common/movement.h"
 #include "backends/reference/curves.h"
 #include "backends/reference/numbers.h"
 #include "backends/reference/tasks.h"
@@ -76,20 +77,18 @@ class HardSwishArithmetic {
     const auto x = static_cast<std::int16_t>(centered * 128);
     // The gate maps [-3, 3] to [-1, 1]. Its last doubling comes after the product, to saturate late.
     const int shift = to_gate_.exponent;
-    std::int16_t gate = fraction_multiply(saturating_shift_left(x, std::max(shift - 1, 0)), narrow(to_gate_));
+    std::int16_t gate =
+        fraction_multiply(saturating_shift_left(x, std::max(shift - 1, 0)), to_gate_.wide_mantissa());
     gate = shift > 0 ? saturating_shift_left(gate, 1)
                      : static_cast<std::int16_t>(rounding_shift_right(gate, -shift));
-    const std::int32_t product = ((gate + 32768) >> 1) * fraction_multiply(x, narrow(to_result_)) / 32768;
+    const std::int32_t product =
+        ((gate + 32768) >> 1) * fraction_multiply(x, to_result_.wide_mantissa()) / 32768;
     const std::int32_t scaled = to_result_.exponent > 0 ? saturating_shift_left(product, to_result_.exponent)
                                                         : rounding_shift_right(product, -to_result_.exponent);
     return bounds_.clamp(std::int64_t{scaled} + zero_point_);
   }
 
  private:
-  static std::int16_t narrow(const Multiplier& multiplier) {
-    return saturate<std::int16_t>((std::int64_t{multiplier.mantissa} + 32768) >> 16);
-  }
-
   Multiplier to_result_;
   Multiplier to_gate_;
   std::int32_t zero_point_;
@@ -168,8 +167,8 @@ Task task_for(const Clamp& op, const Operands& in, const ResultTypes& out) {
 }
 
 Task task_for(const Lookup& /*op*/, const Operands& in, const ResultTypes& /*out*/) {
-  return {[count = in[0].shape.count()](const Call& call) {
-    for (Index i = 0; i < count; ++i) call.outputs[0][i] = call.inputs[1][call.in<std::uint8_t>(0)[i]];
+  return {[look_up = lookup_function(in), count = in[0].shape.count()](const Call& call) {
+    look_up(call.inputs[1], call.inputs[0], call.outputs[0], count);
   }};
 }
 

@@ -38,11 +38,17 @@ std::string_view name_of_enumerator(T value) {
   return found->name;
 }
 
+void require_known(std::string_view name, std::span<const std::string_view> known) {
+  require(std::ranges::count(known, name) != 0, "'{}' is unknown to this version of Gannet, which has [{}]",
+          name, fmt::join(known, ", "));
+}
+
 template <class T>
 T enumerator_named(std::string_view name) {
-  const auto found = std::ranges::find(enumerators_of<T>, name, &Enumerator<T>::name);
-  require(found != enumerators_of<T>.end(), "'{}' is unknown to this version of Gannet", name);
-  return found->value;
+  std::array<std::string_view, enumerators_of<T>.size()> names;
+  std::ranges::transform(enumerators_of<T>, names.begin(), &Enumerator<T>::name);
+  require_known(name, names);
+  return std::ranges::find(enumerators_of<T>, name, &Enumerator<T>::name)->value;
 }
 
 struct Encoder {
@@ -86,7 +92,7 @@ struct Decoder {
       require(stored.IsInt() && std::in_range<T>(stored.AsInt64()), "it is not an integer in range");
       value = static_cast<T>(stored.AsInt64());
     } else if constexpr (std::is_floating_point_v<T>) {
-      require(stored.IsFloat(), "it is not a float");
+      require(stored.IsNumeric(), "it is not a number");
       value = stored.AsFloat();
     } else if constexpr (std::is_enum_v<T>) {
       value = enumerator_named<T>(stored.AsString().str());
@@ -107,18 +113,18 @@ struct Decoder {
   void decode_list(flexbuffers::Reference stored, T& list) const {
     const flexbuffers::Vector items = stored.AsVector();
     if constexpr (requires { list.resize(0); }) list.resize(items.size());
-    require(stored.IsUntypedVector() && items.size() == list.size(), "it is not a list of the right length");
-    for (std::size_t i = 0; i < list.size(); ++i) (*this)(items[i], list[i]);
+    require(stored.IsUntypedVector() && items.size() <= list.size(), "it is not a list of the right length");
+    for (std::size_t i = 0; i < items.size(); ++i) (*this)(items[i], list[i]);
   }
 
   template <class T>
   void decode_struct(flexbuffers::Reference stored, T& value) const {
     require(stored.IsMap(), "it is not a map");
     const flexbuffers::Map map = stored.AsMap();
-    std::size_t known = 0;
+    std::vector<std::string_view> known;
     for_each_field(value, [&](const char* name, auto& member) {
+      known.emplace_back(name);
       if (map[name].IsNull()) return;
-      ++known;
       try {
         (*this)(map[name], member);
       } catch (const Error& cause) {
@@ -126,7 +132,7 @@ struct Decoder {
       }
     });
     // To ignore one would be to compute something else.
-    require(known == map.size(), "it has an attribute that is unknown to this version of Gannet");
+    for (std::size_t i = 0; i < map.size(); ++i) require_known(map.Keys()[i].AsKey(), known);
   }
 
   std::span<const Subgraph> subgraphs;

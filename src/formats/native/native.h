@@ -14,5 +14,6 @@ bool is_native(std::span<const std::byte> file);
 Network read(const SharedBytes& file);
 
 void write(const Network& network, const std::filesystem::path& path);
+std::vector<std::byte> serialize(const Network& network);
 
 }  // namespace gannet::native

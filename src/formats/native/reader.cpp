@@ -47,7 +47,8 @@ class GraphReader {
     require(type.shape.is_known() && elements.offset() <= available &&
                 type.bytes() <= available - elements.offset(),
             "a constant lies outside the file");
-    return {type, constants_.bytes.subspan(elements.offset(), type.bytes()), constants_.owner};
+    const std::span<const std::byte> bytes = constants_.bytes.subspan(elements.offset(), type.bytes());
+    return {type, bytes, constants_.owner_of(bytes)};
   }
 
   void bind(int id, Value made) {
@@ -106,7 +107,8 @@ Network read(const SharedBytes& file) {
   require(root.version() >= 1 && root.version() <= format_version,
           "the model has format version {}, and this Gannet reads up to {}", root.version(), format_version);
   const SharedBytes constants{
-      file.bytes.subspan(std::min(round_up(size, buffer_alignment), std::ssize(file.bytes))), file.owner};
+      file.bytes.subspan(std::min(round_up(size, buffer_alignment), std::ssize(file.bytes))), file.owner,
+      file.is_mapped};
   require(root.constant_bytes() <= constants.bytes.size(), "the model is truncated");
 
   std::vector<Subgraph> subgraphs;

@@ -96,4 +96,14 @@ void write(const Network& network, const std::filesystem::path& path) {
   replace_file(path, writer.pieces_of(network.graph()), true);
 }
 
+std::vector<std::byte> serialize(const Network& network) {
+  Writer writer;
+  std::vector<std::byte> bytes;
+  for (const std::span<const std::byte> piece : writer.pieces_of(network.graph())) {
+    bytes.resize(round_up(std::ssize(bytes), buffer_alignment));
+    bytes.insert(bytes.end(), piece.begin(), piece.end());
+  }
+  return bytes;
+}
+
 }  // namespace gannet::native

@@ -64,7 +64,8 @@ Tensor TensorStore::decode_dense(Text message) {
   std::vector<float> floats;
   std::vector<double> doubles;
   std::map<Text, Text> external;
-  SharedBytes data{{}, file_.owner};
+  SharedBytes data = file_;
+  data.bytes = {};
   Index code = 0;
   Field::for_each(message, [&](Field& field) {
     switch (field.number()) {
@@ -94,7 +95,7 @@ Tensor TensorStore::decode_dense(Text message) {
   require(type.data_type != DataType::Bool ||
               std::ranges::all_of(data.bytes, [](std::byte flag) { return flag <= std::byte{1}; }),
           "a bool must be stored as 0 or 1");
-  return {type, data.bytes, data.owner};
+  return {type, data.bytes, data.owner_of(data.bytes)};
 }
 
 Tensor TensorStore::decode_sparse(Text message) {

@@ -50,8 +50,10 @@ ModelInfo describe(const Model& model) {
   const file::Subgraph& main = entry_of(model.root().subgraphs(), 0, "subgraph");
   const auto ports = [&](const flatbuffers::Vector<std::int32_t>* tensors) {
     Ports result;
-    for (const int tensor : numbers_of<int>(tensors))
-      result.push_back({name_of(entry_of(main.tensors(), tensor, "tensor")), tensor});
+    for (const int index : numbers_of<int>(tensors)) {
+      const file::Tensor& tensor = entry_of(main.tensors(), index, "tensor");
+      result.push_back({name_of(tensor), index, Shape{numbers_of<Index>(tensor.shape())}});
+    }
     return result;
   };
   ModelInfo info{ports(main.inputs()), ports(main.outputs()), {}};

@@ -65,7 +65,7 @@ std::optional<Tensor> Model::constant(const file::Tensor& tensor) const {
     require(std::ranges::all_of(bytes, [](std::byte flag) { return flag <= std::byte{1}; }),
             "a bool must be stored as 0 or 1");
   }
-  return Tensor{type, bytes, file_.owner};
+  return Tensor{type, bytes, file_.owner_of(bytes)};
 }
 
 DataType data_type_of(file::ElementType type) {

@@ -70,6 +70,8 @@ Entry signature_entry(const Model& model, const std::string& name) {
 
 Network read(const Model& model, const std::string& signature, std::span<const Shape> shapes) {
   const Entry entry = signature.empty() ? main_entry(model) : signature_entry(model, signature);
+  require(shapes.empty() || shapes.size() == entry.inputs.size(),
+          "the model has {} inputs, but got {} shapes", entry.inputs.size(), shapes.size());
   Network network;
   Scope main{model, entry.subgraph, network};
   require_supported(model, entry.subgraph);

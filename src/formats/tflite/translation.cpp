@@ -45,6 +45,14 @@ void Translation::emit(Op op, std::vector<Value> inputs) const {
   require(!outputs_.empty(), "it has no outputs");
   std::vector<std::optional<TensorType>> declared;
   for (std::size_t i = 0; i < outputs_.size(); ++i) declared.emplace_back(output_type(i));
+  // The converter leaves the zeros that start an int16 cell without a scale.
+  const bool computes = std::holds_alternative<FullyConnected>(op) || std::holds_alternative<Binary>(op);
+  for (Value& input : inputs) {
+    if (!computes || !input || !declared[0]->is_quantized()) continue;
+    const TensorType type = term(input).type();
+    if (type.data_type == DataType::Int16 && !type.is_quantized())
+      input = term(input).declared(type.shape, {1e-20F, 0});
+  }
   const std::vector<Value> results = network().add_node(std::move(op), std::move(inputs), declared, name());
   for (std::size_t i = 0; i < results.size(); ++i) bind_output(i, results[i]);
 }

@@ -88,7 +88,7 @@ def test_backends_limit_what_it_takes():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"threads": "many"}, "threads must be from 1"),
+        ({"threads": "many"}, "threads must be from 0"),
         ({"backends": "Npu"}, "no backend 'Npu'"),
         ({"speed": 1}, "no option 'speed'"),
     ],

@@ -12,7 +12,7 @@ class Batch {
   Batch(Schedule schedule, Index count, int threads) : schedule_(std::move(schedule)), count_(count) {
     constexpr Index worthwhile_work = 1 << 19;
     const Index parts = std::clamp<Index>(count * schedule_.work() / worthwhile_work, 1, threads);
-    bands_ = std::min(divide_up(parts, count), schedule_.height());
+    bands_ = std::min(divide_up(parts, count), divide_up(schedule_.height(), schedule_.tile()));
     threads_ = parts > 1 ? threads : 1;
   }
 
@@ -22,16 +22,20 @@ class Batch {
 
   Index scratch_bytes() const { return threads_ * schedule_.scratch_bytes(); }
 
-  void run(const std::byte* input, std::byte* output, std::byte* scratch, ThreadPool& pool) const {
+  /// `first` is the first of the images.
+  void run(const Image& first, std::byte* scratch) const {
     const auto run_band = [&](Index item, int thread) {
-      const Index image = item / bands_;
-      const Index band = item % bands_;
-      const Index height = schedule_.height();
-      schedule_.run(input + image * schedule_.input_bytes(), output + image * schedule_.output_bytes(),
-                    height * band / bands_, height * (band + 1) / bands_,
+      const auto top_of = [&](Index band) {
+        const Index tile = schedule_.tile();
+        return std::min(divide_up(schedule_.height(), tile) * band / bands_ * tile, schedule_.height());
+      };
+      Image image = first;
+      image.input += item / bands_ * schedule_.input_bytes();
+      image.output += item / bands_ * schedule_.output_bytes();
+      schedule_.run(image, top_of(item % bands_), top_of(item % bands_ + 1),
                     scratch + thread * schedule_.scratch_bytes());
     };
-    if (threads_ > 1) return pool.parallel_for(count_ * bands_, run_band);
+    if (threads_ > 1) return first.call.threads.parallel_for(count_ * bands_, run_band);
     for (Index image = 0; image < count_; ++image) run_band(image, 0);
   }
 
@@ -57,77 +61,115 @@ std::vector<Batch> pointwise_batches(const Chain& chain, Index pixels, int threa
   return batches;
 }
 
-std::vector<Batch> plan_batches(const Chain& chain, const PlanContext& context) {
-  const Shape& image = context.type(chain.layers[0].node->inputs[0]).shape;
-  if (std::ranges::all_of(chain.layers, &Layer::is_pointwise)) {
-    return pointwise_batches(chain, image.count() / chain.layers[0].inputs, context.threads());
+/// The convolution whose phases make up a transposed one. `slide` goes from its result to its image.
+std::pair<Slide, Phases> phases_of(const Slide& slide) {
+  const Index taps = divide_up(slide.filter, slide.stride);
+  const Index skipped = std::min(slide.before / slide.stride, taps - 1);
+  return {{.input = slide.output,
+           .filter = taps,
+           .before = taps - 1 - skipped,
+           .output = (slide.before + slide.input - 1) / slide.stride - skipped + 1},
+          {slide.stride, skipped * slide.stride - slide.before, slide.input}};
+}
+
+Geometry geometry_of(const Layer& layer, const PlanContext& context) {
+  if (const auto* conv = std::get_if<Conv>(&layer.node->op)) {
+    const Slides slides = conv->slides(context.type(layer.node->inputs[0]).shape, layer.filter->shape);
+    return {slides[1], slides[2]};
   }
+  const Slides slides = std::get<TransposeConv>(layer.node->op).slides(context.operands(*layer.node));
+  const auto [rows, row_phases] = phases_of(slides[1]);
+  const auto [columns, column_phases] = phases_of(slides[2]);
+  return {rows, columns, {{row_phases, column_phases}}};
+}
+
+std::vector<Batch> plan_batches(const Chain& chain, const Shape& images, const PlanContext& context) {
+  if (std::ranges::all_of(chain.layers, &Layer::is_pointwise))
+    return pointwise_batches(chain, images.count() / chain.layers[0].inputs, context.threads());
   std::vector<Geometry> geometries;
-  for (const Layer& layer : chain.layers) {
-    const Slides slides = std::get<Conv>(layer.node->op)
-                              .slides(context.type(layer.node->inputs[0]).shape, layer.weights->type().shape);
-    geometries.push_back({slides[1], slides[2]});
-  }
-  return {Batch{Schedule{chain, geometries}, image[0], context.threads()}};
+  for (const Layer& layer : chain.layers) geometries.push_back(geometry_of(layer, context));
+  return {Batch{Schedule{chain, geometries}, images[0], context.threads()}};
 }
 
-/// Moves each image of a hybrid convolution's input to its int8 grid. The rest of the layer is then plain
-/// float.
-void round_to_grids(const Layer& layer, const float* input, float* rounded, Index count, Index entry_size) {
-  for (Index first = 0; first < count; first += entry_size) {
-    const std::span<const float> entry(input + first, entry_size);
-    const DynamicQuantization grid{entry, layer.asymmetric_inputs};
-    std::ranges::transform(entry, rounded + first,
-                           [&](float value) { return static_cast<float>(grid.steps(value)) * grid.scale(); });
-  }
+/// Writes an image of a hybrid layer as bytes.
+ImageGrid put_on_grid(const Isa& isa, const Layer& layer, const float* image, Index count, std::byte* bytes) {
+  const DynamicQuantization grid{isa.matrices.range_of(image, count), layer.asymmetric_inputs};
+  isa.matrices.quantize_row(grid.inverse_scale(), grid.zero_point(), word_bytes, image, bytes, count);
+  return {grid.scale(), static_cast<std::uint8_t>(grid.zero_point() + 128)};
 }
 
-Task chain_task(const std::shared_ptr<const Chain>& chain, const PlanContext& context) {
+Task chain_task(const Isa& isa, const std::shared_ptr<const Chain>& chain, Tails tails,
+                const PlanContext& context) {
   const Layer& head = chain->layers[0];
-  const Shape& shape = context.type(head.node->inputs[0]).shape;
-  const Index rounded_count = head.is_hybrid() ? shape.count() : 0;
-  const Index entry_size = head.is_hybrid() ? shape.count(1, shape.rank()) : 0;
-  std::vector<Batch> batches = plan_batches(*chain, context);
+  // Each image of a hybrid layer has its own grid, so they go one by one.
+  Shape images = context.type(head.node->inputs[0]).shape;
+  const Index turns = head.is_hybrid() ? std::exchange(images[0], 1) : 1;
+  const Index grid_bytes = head.is_hybrid() ? images.count() : 0;
+  std::vector<Batch> batches = plan_batches(*chain, images, context);
   Index ring_bytes = 0;
   for (const Batch& batch : batches) ring_bytes = std::max(ring_bytes, batch.scratch_bytes());
-  const auto run = [=, batches = std::move(batches)](const Call& call) {
-    const std::byte* input = call.inputs[0];
-    std::byte* output = call.outputs[0];
-    if (rounded_count > 0) {
-      input = call.scratch + ring_bytes;
-      round_to_grids(chain->layers[0], call.in<float>(0), reinterpret_cast<float*>(call.scratch + ring_bytes),
-                     rounded_count, entry_size);
-    }
-    for (const Batch& batch : batches) {
-      batch.run(input, output, call.scratch, call.threads);
-      input += batch.input_bytes();
-      output += batch.output_bytes();
+  const auto run = [=, &isa, tails = std::move(tails), batches = std::move(batches)](const Call& call) {
+    Image image{call.inputs[0], call.outputs[0], {}, tails, call};
+    for (Index turn = 0; turn < turns; ++turn) {
+      if (chain->layers[0].is_hybrid()) {
+        image.input = call.scratch + ring_bytes;
+        image.grid = put_on_grid(isa, chain->layers[0], call.in<float>(0) + turn * grid_bytes, grid_bytes,
+                                 call.scratch + ring_bytes);
+      }
+      for (const Batch& batch : batches) {
+        batch.run(image, call.scratch);
+        image.input += batch.input_bytes();
+        image.output += batch.output_bytes();
+      }
     }
   };
-  return {run, ring_bytes + rounded_count * sizeof(float)};
+  return {run, static_cast<std::size_t>(ring_bytes + grid_bytes)};
+}
+
+std::vector<std::unique_ptr<PackedLayer>> pack_layers(const Workshop& shop, const std::vector<Layer>& layers,
+                                                      const Target& target) {
+  std::vector<std::unique_ptr<PackedLayer>> packed;
+  for (std::size_t i = 0; i < layers.size(); ++i) {
+    const bool feeds_depthwise = i + 1 < layers.size() && layers[i + 1].is_depthwise();
+    const Arrangement output = feeds_depthwise ? Arrangement::Stacked : Arrangement::Interleaved;
+    if (layers[i].is_depthwise()) {
+      packed.push_back(pack_depthwise(shop, layers[i], target, output));
+    } else if (suits_winograd(layers[i], target)) {
+      packed.push_back(pack_winograd(shop, layers[i], target, output));
+    } else {
+      packed.push_back(pack_dense(shop, layers[i], target, i == 0, output));
+    }
+  }
+  return packed;
 }
 
 }  // namespace
 
 Chain::Chain(const Workshop& shop, std::vector<Layer> source)
-    : layers(std::move(source)), target(shop.isa, layers[0]) {
-  for (std::size_t i = 0; i < layers.size(); ++i) {
-    const bool feeds_depthwise = i + 1 < layers.size() && layers[i + 1].is_depthwise();
-    const Arrangement output = feeds_depthwise ? Arrangement::Stacked : Arrangement::Interleaved;
-    packed.push_back(layers[i].is_depthwise() ? pack_depthwise(shop, layers[i], target, output)
-                                              : pack_dense(shop, layers[i], target, i == 0, output));
-  }
-}
+    : layers(std::move(source)),
+      target(shop.isa, layers[0]),
+      packed(pack_layers(shop, layers, target)),
+      export_row(shop, layers.back(), target, packed.back()->sum_parts) {}
 
 Kernel chain_kernel(const Workshop& shop, const std::vector<std::size_t>& nodes) {
   const Graph& graph = shop.graph;
+  // A transposed convolution may have the shape of its result as an input.
+  std::vector<Value> inputs{graph.nodes[nodes[0]].inputs[0], graph.nodes[nodes[0]].input(3)};
   std::vector<Layer> layers;
-  for (const std::size_t position : nodes) layers.emplace_back(graph, graph.nodes[position]);
+  TailNodes tails{{}, {}, inputs.size()};
+  for (const std::size_t position : nodes) {
+    const Node& node = graph.nodes[position];
+    is_layer(graph, node) ? void(layers.emplace_back(graph, node)) : tails.nodes.push_back(&node);
+  }
+  tails.source = layers.back().node->outputs[0];
+  std::ranges::copy(tails.other_inputs(), std::back_inserter(inputs));
   const auto chain = std::make_shared<const Chain>(shop, std::move(layers));
-  return {nodes,
-          {graph.nodes[nodes.front()].inputs[0]},
-          graph.nodes[nodes.back()].outputs,
-          [chain](const PlanContext& context) { return chain_task(chain, context); }};
+  return {nodes, inputs, graph.nodes[nodes.back()].outputs,
+          [&isa = shop.isa, chain, tails](const PlanContext& context) {
+            std::optional<Tails> in_place = Tails::plan(isa, tails, context);
+            const Task task = chain_task(isa, chain, in_place.value_or(Tails{}), context);
+            return in_place ? task : run_apart(isa, task, tails, context);
+          }};
 }
 
 }  // namespace gannet::cpu

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "backends/cpu/chains/packed_layer.h"
+#include "backends/cpu/chains/row_export.h"
 
 namespace gannet::cpu {
 
@@ -19,11 +20,12 @@ struct Chain {
   std::vector<Layer> layers;
   Target target;
   std::vector<std::unique_ptr<PackedLayer>> packed;
+  RowExport export_row;
 };
 
-/// Divides the layers among nodes [first, last) into chains, each a list of node positions. The cuts fall
-/// on the smallest tensors.
-std::vector<std::vector<std::size_t>> find_chains(const Graph& graph, std::size_t first, std::size_t last);
+/// Divides the layers of a partition, but for those with few rows, into chains. Each is a list of node
+/// positions: its layers, then its tails. The cuts fall on the smallest tensors.
+std::vector<std::vector<std::size_t>> find_chains(const Isa& isa, const Partition& partition);
 
 Kernel chain_kernel(const Workshop& shop, const std::vector<std::size_t>& nodes);
 

@@ -1,8 +1,9 @@
 #include <limits>
+#include <set>
 
 #include "backends/cpu/chains/chain.h"
+#include "backends/cpu/chains/tails.h"
 #include "backends/cpu/matrices/few_rows.h"
-#include "graph/uses.h"
 
 namespace gannet::cpu {
 namespace {
@@ -10,12 +11,13 @@ namespace {
 /// Each window adds rows that neighbouring threads both compute.
 constexpr int most_depthwise_layers = 1;
 
-bool can_follow(const Layer& previous, const Layer& next) {
+bool can_follow(const Isa& isa, const Layer& previous, const Layer& next) {
   const auto is_plain_conv = [](const Layer& layer) {
-    return std::holds_alternative<Conv>(layer.node->op) && !layer.is_hybrid() && !has_few_rows(layer);
+    return std::holds_alternative<Conv>(layer.node->op) && !layer.ends_in_sums() && !has_few_rows(layer);
   };
+  // A depthwise layer asks for rows in numbers that would leave tiles half empty.
   return is_plain_conv(previous) && is_plain_conv(next) && previous.rounding == next.rounding &&
-         (next.is_pointwise() || next.is_depthwise());
+         (next.is_pointwise() || (next.is_depthwise() && !suits_winograd(previous, {isa, previous})));
 }
 
 /// Cuts a path of layers into chains so that the tensors written in full are as small as can be.
@@ -49,26 +51,44 @@ void cut(const std::vector<Layer>& layers, const std::vector<std::size_t>& posit
   }
 }
 
+/// The position of the one node that reads the result of another, if it is in the partition.
+std::optional<std::size_t> sole_reader(const Partition& partition, std::size_t position) {
+  const Value result = partition.graph.nodes[position].outputs[0];
+  const auto reader = static_cast<std::size_t>(partition.uses.last_reader(result));
+  return partition.uses.has_one_reader(result) && reader < partition.last ? std::optional{reader}
+                                                                          : std::nullopt;
+}
+
 }  // namespace
 
-std::vector<std::vector<std::size_t>> find_chains(const Graph& graph, std::size_t first, std::size_t last) {
-  const Uses uses{graph};
+std::vector<std::vector<std::size_t>> find_chains(const Isa& isa, const Partition& partition) {
+  const Graph& graph = partition.graph;
   std::vector<std::vector<std::size_t>> chains;
-  std::vector<bool> is_taken(graph.nodes.size());
-  for (std::size_t head = first; head < last; ++head) {
-    if (is_taken[head] || !is_layer(graph.nodes[head])) continue;
+  std::set<std::size_t> taken;
+  for (std::size_t head = partition.first; head < partition.last; ++head) {
+    if (taken.contains(head) || !is_layer(graph, graph.nodes[head])) continue;
     std::vector<Layer> layers{{graph, graph.nodes[head]}};
+    if (has_few_rows(layers[0])) continue;
     std::vector<std::size_t> positions{head};
-    while (uses.has_one_reader(layers.back().node->outputs[0])) {
-      const auto next = static_cast<std::size_t>(uses.last_reader(layers.back().node->outputs[0]));
-      if (next >= last || !is_layer(graph.nodes[next])) break;
-      const Layer layer{graph, graph.nodes[next]};
-      if (!can_follow(layers.back(), layer)) break;
+    while (const auto next = sole_reader(partition, positions.back())) {
+      if (!is_layer(graph, graph.nodes[*next])) break;
+      const Layer layer{graph, graph.nodes[*next]};
+      if (!can_follow(isa, layers.back(), layer)) break;
       layers.push_back(layer);
-      positions.push_back(next);
-      is_taken[next] = true;
+      positions.push_back(*next);
+      taken.insert(*next);
     }
     cut(layers, positions, chains);
+  }
+  // Where two chains meet, the later one takes the node.
+  std::ranges::sort(chains, std::greater{}, [](const auto& chain) { return chain.back(); });
+  for (std::vector<std::size_t>& chain : chains) {
+    while (const auto next = sole_reader(partition, chain.back())) {
+      if (!can_be_tail(graph, graph.nodes[*next], graph.nodes[chain.back()].outputs[0]) ||
+          !taken.insert(*next).second)
+        break;
+      chain.push_back(*next);
+    }
   }
   return chains;
 }

@@ -1,3 +1,5 @@
+#include <list>
+
 #include "backends/cpu/chains/packed_layer.h"
 #include "backends/cpu/chains/weight_vectors.h"
 
@@ -19,7 +21,8 @@ enum DensePart : std::uint8_t { weights_part, constants_part, runs_part, panels_
 
 class DensePacker {
  public:
-  DensePacker(const Target& target, Index word_step) : target_(target), word_step_(word_step) {}
+  DensePacker(const Target& target, Index word_step)
+      : target_(target), step_words_(target.kernels.dense_words), word_step_(word_step) {}
 
   PackCache::Entry pack(const Graph& graph, const Layer& layer) && {
     OutputConstants constants{graph, layer, target_};
@@ -34,8 +37,8 @@ class DensePacker {
                         first,
                         count,
                         static_cast<Index>(constants.settle(first, count))};
-      layer.is_quantized() ? pack_panel<std::int16_t>(layer, first, count)
-                           : pack_panel<float>(layer, first, count);
+      layer.has_integer_weights() ? pack_panel<std::int16_t>(layer, first, count)
+                                  : pack_panel<float>(layer, first, count);
       panel.run_count = std::ssize(runs_) - panel.first_run;
       panels.push_back(panel);
     }
@@ -74,7 +77,7 @@ class DensePacker {
 
   template <class Weight>
   void pack_panel(const Layer& layer, Index first_block, Index blocks) {
-    const Index pack = target_.pack;
+    const Index pack = target_.pack * step_words_;
     const Index first = first_block * target_.lanes;
     const Index last = std::min(first + blocks * target_.lanes, layer.outputs);
     const Index step_size = blocks * target_.lanes * pack;
@@ -106,10 +109,11 @@ class DensePacker {
       for (Index word = 0; word < words; ++word)
         std::memcpy(to + word * step_size, line + word * pack, pack * sizeof(Weight));
     };
-    switch (target_.pack) {
+    switch (target_.pack * step_words_) {
       case 1: return scatter(std::integral_constant<Index, 1>{});
       case 2: return scatter(std::integral_constant<Index, 2>{});
-      default: return scatter(std::integral_constant<Index, 4>{});
+      case 4: return scatter(std::integral_constant<Index, 4>{});
+      default: return scatter(std::integral_constant<Index, 8>{});
     }
   }
 
@@ -118,7 +122,7 @@ class DensePacker {
   void append_run(std::span<Weight> steps, Index step_size, Index row, Index offset) {
     const Index words = std::ssize(steps) / step_size;
     runs_.push_back({static_cast<std::int32_t>(row), static_cast<std::int32_t>(offset),
-                     static_cast<std::int32_t>(words)});
+                     static_cast<std::int32_t>(words * step_words_)});
     if (!append_weights(target_, steps, weights_)) return;
     const auto has_remainder = [&](Index word) {
       return std::ranges::any_of(steps.subspan(word * step_size, step_size),
@@ -128,12 +132,12 @@ class DensePacker {
       for (last = first; last < words && has_remainder(last);) ++last;
       if (last == first) continue;
       append_run(steps.subspan(first * step_size, (last - first) * step_size), step_size, row,
-                 offset + first * word_step_);
+                 offset + first * step_words_ * word_step_);
     }
   }
 
   Target target_;
-  Index word_step_;
+  Index step_words_, word_step_;
   Buffer weights_;
   std::vector<Run> runs_;
 };
@@ -155,10 +159,11 @@ class PackedDense final : public PackedLayer {
                          &part_of<Run>(packed_, runs_part)[panel.first_run], panel.run_count,
                          panel.first_block, panel.blocks, static_cast<Rounding>(panel.rounding)});
     }
-    job_.panels = panels_.data();
-    job_.panel_count = std::ssize(panels_);
     job_.output = output_of(layer, target, output);
     job_.output.constants = packed_.parts[constants_part].data();
+    if (layer.is_wide()) split_sums(target);
+    job_.panels = panels_.data();
+    job_.panel_count = std::ssize(panels_);
   }
 
   void run(const Rows& rows, Index /*left_padding*/) const override { kernel_(job_, rows); }
@@ -166,9 +171,45 @@ class PackedDense final : public PackedLayer {
   std::size_t weight_bytes() const override { return packed_.parts[weights_part].size(); }
 
  private:
+  static Index words_of(const Panel& panel) {
+    Index words = 0;
+    for (const Run& run : std::span{panel.runs, panel.runs + panel.run_count}) words += run.words;
+    return words;
+  }
+
+  /// Gives each part of a long sum of int16 products blocks of its own, so that none overflows.
+  void split_sums(const Target& target) {
+    constexpr Index most_words = 255;
+    for (const Panel& panel : panels_)
+      sum_parts = std::max(sum_parts, divide_up(words_of(panel), most_words));
+    for (const Panel& whole : std::exchange(panels_, {})) {
+      const Index words = words_of(whole);
+      const Run* run = whole.runs;
+      Index used = 0;
+      for (Index part = 0; part < sum_parts; ++part) {
+        const Index first = words * part / sum_parts;
+        std::vector<Run>& runs = split_runs_.emplace_back();
+        for (Index left = words * (part + 1) / sum_parts - first; left > 0; left -= runs.back().words) {
+          const Index taken = std::min(left, run->words - used);
+          runs.push_back({run->row, wrap(run->offset + used * job_.word_step), wrap(taken)});
+          used = (used + taken) % run->words;
+          if (used == 0) ++run;
+        }
+        panels_.push_back({whole.weights + first * whole.blocks * target.vector_bytes(), runs.data(),
+                           std::ssize(runs), part * job_.output.blocks + whole.first_block, whole.blocks,
+                           whole.rounding});
+      }
+    }
+    job_.output.blocks *= sum_parts;
+    zeros_.resize(job_.output.blocks * constants_per_block * target.vector_bytes());
+    job_.output.constants = zeros_.data();
+  }
+
   void (*kernel_)(const DenseLayer&, const Rows&);
   PackCache::Entry packed_;
   std::vector<Panel> panels_;
+  std::list<std::vector<Run>> split_runs_;
+  Buffer zeros_;
   DenseLayer job_{};
 };
 

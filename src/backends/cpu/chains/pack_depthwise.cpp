@@ -108,7 +108,7 @@ PackCache::Entry pack_blocks(const Graph& graph, const Layer& layer, const Targe
   std::vector<PackedBlock> blocks;
   for (const Index padding : layer.left_paddings) {
     for (Index block = 0; block < target.blocks(layer.outputs); ++block) {
-      blocks.push_back(layer.is_quantized()
+      blocks.push_back(layer.has_integer_weights()
                            ? BlockPacker<std::int16_t>{layer, target, block, weights, taps}.pack(padding)
                            : BlockPacker<float>{layer, target, block, weights, taps}.pack(padding));
       blocks.back().rounding = static_cast<Index>(constants.settle(block, 1));

@@ -16,6 +16,13 @@ class PackedLayer {
   virtual void run(const Rows& rows, Index left_padding) const = 0;
 
   virtual std::size_t weight_bytes() const = 0;
+
+  /// It computes squares of this many pixels a side, and reads the input of whole ones.
+  Index tile = 1;
+  /// What `Rows::scratch` must hold.
+  Index scratch_bytes = 0;
+  /// As in `WideScalings`.
+  Index sum_parts = 1;
 };
 
 /// All that the packing of a layer depends on. `variant` tells apart the ways to pack it.
@@ -24,6 +31,13 @@ PackCache::Key packing_key(const Isa& isa, const Layer& layer, int variant);
 /// Its input is plain rows if it `is_first` in its chain. Otherwise it is pointwise, on interleaved rows.
 std::unique_ptr<PackedLayer> pack_dense(const Workshop& shop, const Layer& layer, const Target& target,
                                         bool is_first, Arrangement output);
+
+/// Whether Winograd's method is exact for the layer, if it is in integers, and faster.
+bool suits_winograd(const Layer& layer, const Target& target);
+
+/// Its input is plain rows.
+std::unique_ptr<PackedLayer> pack_winograd(const Workshop& shop, const Layer& layer, const Target& target,
+                                           Arrangement output);
 
 /// Its input is stacked rows.
 std::unique_ptr<PackedLayer> pack_depthwise(const Workshop& shop, const Layer& layer, const Target& target,

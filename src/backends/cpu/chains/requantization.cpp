@@ -4,6 +4,8 @@
 
 #include <cstring>
 
+#include "backends/cpu/weights.h"
+
 namespace gannet::cpu {
 namespace {
 
@@ -25,12 +27,7 @@ void OutputConstants::put(Index channel, Constant slot, T value) {
 OutputConstants::Channel OutputConstants::analyze(const Layer& layer, const Target& target,
                                                   const Rescale& rescale, std::int64_t bias,
                                                   std::span<const std::int16_t> weights) {
-  std::int64_t total = 0;
-  std::int64_t magnitude = 0;
-  for (const std::int16_t weight : weights) {
-    total += weight;
-    magnitude += std::abs(weight);
-  }
+  const auto [total, magnitude, largest] = tally(weights);
   const Multiplier& multiplier = rescale.multiplier;
   Channel channel{wrap(bias - total * target.zero_element(*layer.input)),
                   multiplier,
@@ -58,9 +55,9 @@ OutputConstants::Channel OutputConstants::analyze(const Layer& layer, const Targ
 LayerOutput output_of(const Layer& layer, const Target& target, Arrangement arrangement) {
   LayerOutput output{nullptr, arrangement, target.blocks(layer.outputs), 0,
                      0,       0,           layer.activation.min,         layer.activation.max};
-  if (!layer.result->is_quantized()) return output;
+  if (!layer.result->is_quantized() || layer.is_wide()) return output;
   const ByteResult result = byte_result(*layer.result, activation_bounds(layer.activation, *layer.result));
-  output.zero = target.zero_element(*layer.result);
+  output.zero = target.pack == 4 ? result.zero_point : std::int16_t{0};
   output.min = static_cast<std::int16_t>(result.min - result.zero_point + output.zero);
   output.max = static_cast<std::int16_t>(result.max - result.zero_point + output.zero);
   return output;
@@ -68,11 +65,17 @@ LayerOutput output_of(const Layer& layer, const Target& target, Arrangement arra
 
 OutputConstants::OutputConstants(const Graph& graph, const Layer& layer, const Target& target)
     : lanes_(target.lanes),
+      in_float_(target.kernels.rounds_in_float),
       constants_(target.blocks(layer.outputs) * constants_per_block * target.vector_bytes()) {
-  if (!layer.is_quantized()) {
+  if (layer.is_hybrid() || layer.is_wide()) {
+    fastest_ = Rounding::Sums;
+    return;
+  }
+  if (!layer.has_integer_weights()) {
     if (layer.bias == nullptr) return;
     const std::span<const float> biases = layer.bias->as<float>();
-    for (Index channel = 0; channel < layer.outputs; ++channel) put(channel, bias_slot, biases[channel]);
+    for (Index channel = 0; channel < layer.outputs; ++channel)
+      put(channel, bias_slot, biases[layer.node_channel(channel)]);
     return;
   }
 
@@ -84,21 +87,22 @@ OutputConstants::OutputConstants(const Graph& graph, const Layer& layer, const T
   std::vector<std::int16_t> weights(layer.weights_per_channel());
   for (Index channel = 0; channel < layer.outputs; ++channel) {
     layer.read_weights(channel, weights);
+    const Index source = layer.node_channel(channel);
     channels_.push_back(
-        analyze(layer, target, rescales[channel], biases.empty() ? 0 : biases[channel], weights));
+        analyze(layer, target, rescales[source], biases.empty() ? 0 : biases[source], weights));
   }
 
   const LayerOutput output = output_of(layer, target, {});
   const bool is_rectified =
       target.pack == 4 ? output.zero == 0 && output.min == 0 && output.max == 255 : output.min >= 0;
-  fastest_ = is_rectified ? Rounding::Rectified : Rounding::Signed;
-  if (!target.kernels.rounds_in_float) fastest_ = Rounding::Integer;
+  fastest_ = in_float_ ? Rounding::Signed : Rounding::Integer;
+  if (is_rectified) fastest_ = Rounding::Rectified;
   if (layer.rounding == RoundingRule::TiesToEven) fastest_ = Rounding::Even;
   if (layer.gives_sums()) fastest_ = Rounding::Sums;
 }
 
 Rounding OutputConstants::settle(Index first_block, Index blocks) {
-  if (fastest_ == Rounding::None) return fastest_;
+  if (channels_.empty()) return fastest_;
   const Index first = first_block * lanes_;
   const Index last = std::min(first + blocks * lanes_, std::ssize(channels_));
   const bool in_float = std::all_of(channels_.begin() + first, channels_.begin() + last,
@@ -111,7 +115,7 @@ Rounding OutputConstants::settle(Index first_block, Index blocks) {
       put(at, factor_slot, factor);
       continue;
     }
-    if (rounding == Rounding::Integer) {
+    if (rounding == Rounding::Integer || !in_float_) {
       put(at, mantissa_slot, multiplier.mantissa);
       put(at, left_shift_slot, multiplier.left_shift());
       put(at, right_shift_slot, multiplier.right_shift());

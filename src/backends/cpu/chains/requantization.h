@@ -7,10 +7,7 @@ namespace gannet::cpu {
 /// The kernels for a layer's element type, and the shape of their vectors.
 struct Target {
   Target(const Isa& isa, const Layer& layer)
-      : kernels(layer.is_quantized() ? isa.integer_layers : isa.real_layers),
-        export_words(isa.real_layers.export_interleaved),
-        lanes(isa.lanes),
-        pack(kernels.pack) {}
+      : kernels(kernels_for(isa, layer)), lanes(isa.lanes), pack(kernels.pack) {}
 
   Index vector_bytes() const { return lanes * word_bytes; }
 
@@ -18,14 +15,17 @@ struct Target {
 
   Index blocks(Index channels) const { return divide_up(channels, lanes); }
 
-  /// The byte that fills the padding of rows of this type.
-  std::uint8_t zero_element(const TensorType& type) const {
-    return pack == 4 ? unsigned_zero_point(type) : 0;
+  /// The element that stands for zero in rows of this type, unless that is known only at run time.
+  std::int32_t zero_element(const TensorType& type) const {
+    return type.is_quantized() ? cpu::zero_element(kernels, unsigned_zero_point(type)) : 0;
+  }
+
+  static const LayerKernels& kernels_for(const Isa& isa, const Layer& layer) {
+    if (layer.is_wide()) return isa.wide_layers;
+    return layer.has_integer_weights() ? isa.integer_layers : isa.real_layers;
   }
 
   const LayerKernels& kernels;
-  /// For `Rounding::Sums`.
-  RowFunction export_words;
   Index lanes;
   Index pack;
 };
@@ -60,6 +60,7 @@ class OutputConstants {
   void put(Index channel, Constant slot, T value);
 
   Index lanes_;
+  bool in_float_;
   Rounding fastest_ = Rounding::None;
   std::vector<Channel> channels_;
   Buffer constants_;

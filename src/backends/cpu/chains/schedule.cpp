@@ -8,11 +8,7 @@ namespace gannet::cpu {
 namespace {
 
 RowFormat format_of(const TensorType& type, Index width, Index channels, const Target& target) {
-  return {width, channels, target.blocks(channels), flip_of(type), unsigned_zero_point(type)};
-}
-
-Index row_bytes_of(const TensorType& type, const RowFormat& format) {
-  return format.width * format.channels * static_cast<Index>(size_of(type.data_type));
+  return row_format(target.kernels, type, width, channels, target.blocks(channels));
 }
 
 /// Every strip walks all the weights. If they stay in cache, short strips keep the rings there too.
@@ -21,6 +17,14 @@ Index strip_pixels(const Chain& chain) {
   std::size_t weight_bytes = 0;
   for (const auto& packed : chain.packed) weight_bytes += packed->weight_bytes();
   return weight_bytes <= cached_weight_bytes ? 24 : 96;
+}
+
+Index strip_rows(const Chain& chain, const Geometry& last) {
+  const Index tile = chain.packed[0]->tile;
+  const Index tiles = divide_up(last.rows.output, tile);
+  const Index wanted =
+      divide_up(tile > 1 ? WinogradLayer::batch : strip_pixels(chain), divide_up(last.columns.output, tile));
+  return std::min(divide_up(tiles, divide_up(tiles, wanted)) * tile, last.rows.output);
 }
 
 /// Sets the processor's rounding mode for as long as it lives.
@@ -46,25 +50,36 @@ class RoundingMode {
 
 Schedule::Schedule(const Chain& chain, const std::vector<Geometry>& geometries)
     : target_(chain.target),
-      export_(chain.layers.back().gives_sums() ? target_.export_words : target_.kernels.export_interleaved),
-      rounds_down_(target_.kernels.rounds_in_float && chain.layers[0].rounding == RoundingRule::TiesAway),
+      export_row_(chain.export_row),
+      rounds_down_(target_.kernels.rounds_in_float && chain.layers[0].rounding == RoundingRule::TiesAway &&
+                   !chain.layers[0].ends_in_sums()),
       stages_(geometries.size()),
       input_format_(format_of(*chain.layers.front().input, geometries.front().columns.input,
                               chain.layers.front().inputs, target_)),
       output_format_(format_of(*chain.layers.back().result, geometries.back().columns.output,
                                chain.layers.back().outputs, target_)),
-      input_row_bytes_(row_bytes_of(*chain.layers.front().input, input_format_)),
-      output_row_bytes_(row_bytes_of(*chain.layers.back().result, output_format_)) {
-  const Index rows = geometries.back().rows.output;
-  Index batch = divide_up(rows, divide_up(rows, divide_up(strip_pixels(chain), output_format_.width)));
+      input_row_bytes_(input_format_.width * input_format_.channels *
+                       (chain.layers[0].is_hybrid() ? 1 : element_bytes(*chain.layers[0].input))),
+      output_row_bytes_(output_format_.width * output_format_.channels *
+                        element_bytes(*chain.layers.back().result)),
+      result_rows_(geometries.back().rows.output),
+      result_row_bytes_(output_row_bytes_) {
+  Index batch = strip_rows(chain, geometries.back());
+  const auto& phases = geometries.back().phases;
+  if (phases) {
+    const auto& [rows, columns] = *phases;
+    result_rows_ = rows.size;
+    result_row_bytes_ =
+        output_row_bytes_ / (output_format_.width * rows.count * columns.count) * columns.size;
+    phase_row_offset_ = take_scratch(output_row_bytes_);
+  }
   // Rows of floats in whole blocks are in the tensor's own order already.
-  if (target_.pack > 1 || output_format_.channels % target_.lanes != 0) {
+  if (target_.pack > 1 || output_format_.channels % target_.lanes != 0 || phases) {
     output_ring_.capacity = batch;
-    const Index groups = divide_up(output_format_.width, target_.pack);
-    output_ring_.row_bytes = groups * (chain.layers.back().gives_sums() ? target_.pack : 1) *
-                             output_format_.blocks * target_.vector_bytes();
+    output_ring_.row_bytes = export_row_.row_bytes(output_format_.width);
     output_ring_.first_row = take_scratch(batch * output_ring_.row_bytes);
   }
+  layer_scratch_offset_ = take_scratch(chain.packed[0]->scratch_bytes);
   Index pointers = 0;
   for (std::size_t i = stages_.size(); i-- > 0;) {
     const Layer& layer = chain.layers[i];
@@ -97,19 +112,21 @@ void Schedule::plan_input_ring(Stage& stage, const Layer& layer, bool is_first) 
   const Index unit_bytes =
       is_plain ? layer.inputs * target_.element_bytes() : stage.input_blocks * target_.vector_bytes();
   const Index units = divide_up(columns.input, unit);
-  const Index reach = divide_up(columns.position(columns.output - 1, columns.filter - 1) + 1, unit);
+  const Index reach = divide_up(
+      columns.position(round_up(columns.output, stage.packed->tile) - 1, columns.filter - 1) + 1, unit);
 
   Ring& ring = stage.input;
   ring.row_bytes = units * unit_bytes;
   ring.margin_bytes = std::max(divide_up(columns.before, unit), reach - units) * unit_bytes;
   ring.has_blank_row = rows.before > 0 || rows.position(rows.output - 1, rows.filter - 1) >= rows.input;
-  ring.zero = target_.zero_element(*layer.input);
-  const bool reads_in_place = is_plain && target_.pack == 1 && ring.margin_bytes == 0;
+  ring.zero = static_cast<std::uint8_t>(target_.zero_element(*layer.input));
+  const bool reads_in_place =
+      is_plain && target_.pack == 1 && ring.margin_bytes == 0 && stage.packed->tile == 1;
   if (!reads_in_place) ring.capacity = std::min((stage.batch - 1) * rows.stride + rows.extent(), rows.input);
   if (is_plain) stage.lead_bytes = columns.before * unit_bytes;
 
-  const Index overrun =
-      stage.is_depthwise ? (depthwise_overrun * columns.stride / unit + 2) * unit_bytes : word_bytes;
+  const Index overrun = stage.is_depthwise ? (depthwise_overrun * columns.stride / unit + 2) * unit_bytes
+                                           : target_.vector_bytes();
   const Index slots = ring.capacity + (ring.has_blank_row ? 1 : 0);
   ring.first_row = ring.margin_bytes + take_scratch(ring.margin_bytes + ring.row_offset(slots) + overrun);
 }
@@ -117,44 +134,79 @@ void Schedule::plan_input_ring(Stage& stage, const Layer& layer, bool is_first) 
 /// One run over a band of rows. Each layer pulls from the one before just the rows that it needs next.
 class Schedule::Pass {
  public:
-  Pass(const Schedule& schedule, const std::byte* input, std::byte* output, std::byte* scratch)
+  Pass(const Schedule& schedule, const Image& image, std::byte* scratch)
       : schedule_(schedule),
         kernels_(schedule.target_.kernels),
-        input_(input),
-        output_(output),
+        image_(image),
+        input_format_(schedule.input_format_),
         scratch_(scratch) {
+    if (image.grid)
+      input_format_ = {input_format_.width, input_format_.channels, input_format_.blocks, 0,
+                       image.grid->zero_point};
     for (const Stage& stage : schedule.stages_) write_padding(stage.input);
   }
 
   void write_rows(Index first, Index last) {
     const Ring& ring = schedule_.output_ring_;
+    const auto& phases = schedule_.stages_.back().phases;
     compute(schedule_.stages_.size() - 1, first, last,
-            [&](Index y) { return ring.capacity > 0 ? row_of(ring, y) : output_row(y); });
-    if (ring.capacity == 0) return;
-    for (Index y = first; y < last; ++y)
-      schedule_.export_(schedule_.output_format_, row_of(ring, y), output_row(y));
+            [&](Index y) { return ring.capacity > 0 ? row_of(ring, y) : result_row(y); });
+    for (Index y = first; ring.capacity > 0 && y < last; ++y) {
+      std::byte* row = phases ? scratch_ + schedule_.phase_row_offset_ : result_row(y);
+      schedule_.export_row_(schedule_.output_format_, image_.grid.value_or(ImageGrid{}), row_of(ring, y),
+                            row);
+      if (phases) scatter((*phases)[0], (*phases)[1], y, row);
+    }
+    const auto result_at = [&](Index y) {
+      return result_row(
+          phases ? std::clamp<Index>(y * (*phases)[0].count + (*phases)[0].offset, 0, schedule_.result_rows_)
+                 : y);
+    };
+    image_.tails(image_.call, result_at(first), result_at(last));
   }
 
  private:
+  void scatter(const Phases& rows, const Phases& columns, Index y, const std::byte* row) const {
+    const Index pixel_bytes = schedule_.result_row_bytes_ / columns.size;
+    for (Index phase = 0; phase < rows.count; ++phase) {
+      const Index target = y * rows.count + phase + rows.offset;
+      for (Index x = 0; target >= 0 && target < rows.size && x < schedule_.output_format_.width; ++x) {
+        const Index start = x * columns.count + columns.offset;
+        const Index first = std::max<Index>(start, 0);
+        const Index count = std::min(start + columns.count, columns.size) - first;
+        if (count <= 0) continue;
+        std::memcpy(result_row(target) + first * pixel_bytes,
+                    row + ((x * rows.count + phase) * columns.count + first - start) * pixel_bytes,
+                    count * pixel_bytes);
+      }
+    }
+  }
+
+  std::uint8_t zero_of(const Ring& ring) const {
+    return image_.grid ? static_cast<std::uint8_t>(zero_element(kernels_, image_.grid->zero_point))
+                       : ring.zero;
+  }
+
   std::byte* row_of(const Ring& ring, Index y) const {
     return scratch_ +
            ring.row_offset(static_cast<std::uint32_t>(y) % static_cast<std::uint32_t>(ring.capacity));
   }
 
-  std::byte* output_row(Index y) const { return output_ + y * schedule_.output_row_bytes_; }
+  std::byte* result_row(Index y) const { return image_.output + y * schedule_.result_row_bytes_; }
 
   const std::byte* input_row(const Stage& stage, Index y) const {
     const Ring& ring = stage.input;
     if (y < 0 || y >= stage.rows.input) return scratch_ + ring.row_offset(ring.capacity);
-    return ring.capacity > 0 ? row_of(ring, y) : input_ + y * schedule_.input_row_bytes_;
+    return ring.capacity > 0 ? row_of(ring, y) : image_.input + y * schedule_.input_row_bytes_;
   }
 
   void write_padding(const Ring& ring) const {
     for (Index slot = 0; ring.margin_bytes > 0 && slot <= ring.capacity; ++slot) {
-      std::memset(scratch_ + ring.row_offset(slot) - ring.margin_bytes, ring.zero, ring.margin_bytes);
+      std::memset(scratch_ + ring.row_offset(slot) - ring.margin_bytes, zero_of(ring), ring.margin_bytes);
     }
     if (ring.has_blank_row)
-      std::memset(scratch_ + ring.row_offset(ring.capacity), ring.zero, ring.row_bytes + ring.margin_bytes);
+      std::memset(scratch_ + ring.row_offset(ring.capacity), zero_of(ring),
+                  ring.row_bytes + ring.margin_bytes);
   }
 
   /// Makes rows [first, last) of the input of stage `index` present in its ring.
@@ -170,11 +222,11 @@ class Schedule::Pass {
     } else {
       const auto import = stage.is_depthwise ? kernels_.import_stacked : kernels_.import_plain;
       for (Index y = first; y < last; ++y)
-        import(schedule_.input_format_, input_ + y * schedule_.input_row_bytes_, target(y));
+        import(input_format_, image_.input + y * schedule_.input_row_bytes_, target(y));
     }
     if (!stage.is_depthwise) return;
     for (Index y = first; y < last; ++y)
-      kernels_.seal_stacked(stage.columns.input, stage.input_blocks, stage.input.zero, target(y));
+      kernels_.seal_stacked(stage.columns.input, stage.input_blocks, zero_of(stage.input), target(y));
   }
 
   /// Computes output rows [first, last) of stage `index`, each at `target(y)`.
@@ -191,22 +243,22 @@ class Schedule::Pass {
       for (Index tap = 0; tap < rows.filter; ++tap)
         *next++ = input_row(stage, rows.position(y, tap)) - stage.lead_bytes;
     }
-    stage.packed->run({inputs, outputs, last - first, rows.filter, stage.columns.output},
+    stage.packed->run({inputs, outputs, last - first, rows.filter, stage.columns.output,
+                       scratch_ + schedule_.layer_scratch_offset_},
                       stage.columns.before);
   }
 
   const Schedule& schedule_;
   const LayerKernels& kernels_;
-  const std::byte* input_;
-  std::byte* output_;
+  const Image& image_;
+  RowFormat input_format_;
   std::byte* scratch_;
   std::array<Index, Chain::most_layers> supplied_{};
 };
 
-void Schedule::run(const std::byte* input, std::byte* output, Index first, Index last,
-                   std::byte* scratch) const {
+void Schedule::run(const Image& image, Index first, Index last, std::byte* scratch) const {
   const RoundingMode rounding{rounds_down_ ? FE_DOWNWARD : FE_TONEAREST};
-  Pass pass{*this, input, output, scratch};
+  Pass pass{*this, image, scratch};
   const Index strip = stages_.back().batch;
   for (Index y = first; y < last; y += strip) pass.write_rows(y, std::min(y + strip, last));
 }

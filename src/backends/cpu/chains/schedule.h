@@ -3,12 +3,31 @@
 #include <vector>
 
 #include "backends/cpu/chains/chain.h"
+#include "backends/cpu/chains/tails.h"
 
 namespace gannet::cpu {
+
+/// Where the results of a transposed convolution go along one axis: phase p of position q, to
+/// q * count + p + offset, if that is inside `size`.
+struct Phases {
+  Index count, offset, size;
+};
 
 /// How a layer slides over an image of a known size.
 struct Geometry {
   Slide rows, columns;
+  /// Of the rows and of the columns.
+  std::optional<std::array<Phases, 2>> phases{};
+};
+
+/// One image on its way through a chain.
+struct Image {
+  const std::byte* input;
+  std::byte* output;
+  /// For a hybrid layer, whose `input` is then the image on that grid.
+  std::optional<ImageGrid> grid;
+  const Tails& tails;
+  const Call& call;
 };
 
 /// Runs a chain on images of one size.
@@ -18,9 +37,12 @@ class Schedule {
 
   Index height() const { return stages_.back().rows.output; }
 
+  /// Bands of rows should start at multiples of this.
+  Index tile() const { return stages_.front().packed->tile; }
+
   Index input_bytes() const { return stages_.front().rows.input * input_row_bytes_; }
 
-  Index output_bytes() const { return height() * output_row_bytes_; }
+  Index output_bytes() const { return result_rows_ * result_row_bytes_; }
 
   Index scratch_bytes() const { return scratch_bytes_; }
 
@@ -28,7 +50,7 @@ class Schedule {
   Index work() const { return work_; }
 
   /// Computes output rows [first, last) of one image.
-  void run(const std::byte* input, std::byte* output, Index first, Index last, std::byte* scratch) const;
+  void run(const Image& image, Index first, Index last, std::byte* scratch) const;
 
  private:
   class Pass;
@@ -62,12 +84,16 @@ class Schedule {
   void plan_input_ring(Stage& stage, const Layer& layer, bool is_first);
 
   const Target& target_;
-  RowFunction export_;
+  const RowExport& export_row_;
   bool rounds_down_;
   std::vector<Stage> stages_;
   Ring output_ring_;
   RowFormat input_format_, output_format_;
   Index input_row_bytes_, output_row_bytes_;
+  /// The same as the last layer's, unless it has phases. Those then pass through a row of scratch memory.
+  Index result_rows_, result_row_bytes_;
+  Index phase_row_offset_ = 0;
+  Index layer_scratch_offset_ = 0;
   Index pointers_offset_ = 0;
   Index scratch_bytes_ = 0;
   Index work_ = 0;

@@ -1,5 +1,7 @@
 #include "backends/cpu/isa/dispatch.h"
 
+#include <sys/auxv.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <string_view>
@@ -21,6 +23,18 @@ namespace avx512 {
 extern const Isa isa;
 }
 
+namespace neon {
+extern const Isa isa;
+}
+
+namespace dotprod {
+extern const Isa isa;
+}
+
+namespace i8mm {
+extern const Isa isa;
+}
+
 namespace {
 
 struct Candidate {
@@ -37,7 +51,9 @@ std::vector<Candidate> candidates() {
                           __builtin_cpu_supports("avx512vnni");
   return {{&portable::isa, true}, {&avx2::isa, has_avx2}, {&avx512::isa, has_avx512}};
 #else
-  return {{&portable::isa, true}};
+  const bool has_dotprod = (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0;
+  const bool has_i8mm = has_dotprod && (getauxval(AT_HWCAP2) & HWCAP2_I8MM) != 0;
+  return {{&neon::isa, true}, {&dotprod::isa, has_dotprod}, {&i8mm::isa, has_i8mm}};
 #endif
 }
 
@@ -54,7 +70,8 @@ std::vector<const Isa*> available_isas() {
 const Isa& chosen_isa() {
   const char* variable = std::getenv("GANNET_ISA");  // NOLINT(concurrency-mt-unsafe)
   const std::string_view cap = variable != nullptr ? variable : "";
-  const Isa* best = &portable::isa;
+  const Isa* best = candidates()[0].isa;
+  if (cap == "portable") return *best;
   std::vector<std::string_view> names;
   for (const auto& [isa, is_available] : candidates()) {
     if (is_available) best = isa;

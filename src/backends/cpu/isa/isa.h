@@ -13,6 +13,8 @@ struct Isa {
   Index lanes;
   LayerKernels real_layers;
   LayerKernels integer_layers;
+  /// For int16 input. They give only `Rounding::Sums`.
+  LayerKernels wide_layers;
   TensorKernels tensors;
   MatrixKernels matrices;
 };

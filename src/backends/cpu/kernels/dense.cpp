@@ -6,6 +6,64 @@
 namespace gannet::cpu::GANNET_TARGET {
 namespace {
 
+/// Calls `step(input, weights)` for each step of a panel, on the pixel at `position`.
+template <class Sums, int Blocks, class Step>
+HWY_INLINE void walk_panel(const Panel& panel, const std::byte* const* rows, Index position, Index word_step,
+                           const Step& step) {
+  const std::byte* weights = panel.weights;
+  const Run* run = panel.runs;
+  const Run* const last_run = run + panel.run_count;
+  do {
+    const std::byte* input = rows[run->row] + position + run->offset;
+    const std::byte* const last_weights = weights + run->words * (Blocks * vector_bytes);
+    do {
+      step(input, weights);
+      input += dense_words<Sums> * word_step;
+      weights += dense_words<Sums> * Blocks * vector_bytes;
+    } while (weights != last_weights);
+  } while (++run != last_run);
+}
+
+/// Adds a panel's products to a tile.
+template <class Sums, int Pixels, int Rows, int Blocks, class Walk>
+HWY_INLINE void add_panel(typename Sums::Vector (&sums)[Rows][Blocks], Index group_step, Index pixel_step,
+                          [[maybe_unused]] Index word_step, const Walk& walk) {
+  const auto offset = [=](int pixel) GANNET_INLINE {
+    return pixel / Sums::pack * group_step + pixel % Sums::pack * pixel_step;
+  };
+  if constexpr (dense_words<Sums> == 1) {
+    walk([&](const std::byte* input, const std::byte* weights) GANNET_INLINE {
+      add_products<Sums>(
+          sums, [&](int pixel) GANNET_INLINE { return input + offset(pixel); },
+          [&](int block) GANNET_INLINE { return load(i32, weights + block * vector_bytes); });
+    });
+  } else {
+#ifdef GANNET_HAS_SQUARE_DOT
+    const auto walk_pairs = [&](const auto& pair) GANNET_INLINE {
+      walk([&](const std::byte* input, const std::byte* weights) GANNET_INLINE {
+        add_square_products(sums, [&](int pixel) GANNET_INLINE { return pair(input, pixel); }, weights);
+      });
+    };
+    fold_tile(sums);
+    if (word_step == word_bytes) {
+      walk_pairs([&](const std::byte* input, int pixel) GANNET_INLINE {
+        const hn::Half<hn::ScalableTag<std::int32_t>> half;
+        return hn::Combine(i32, load(half, input + offset(smaller(pixel + 1, Pixels - 1))),
+                           load(half, input + offset(pixel)));
+      });
+    } else {
+      walk_pairs([&](const std::byte* input, int pixel) GANNET_INLINE {
+        const I32 first = load(i32, input + pixel / 4 * group_step);
+        const I32 second = load(i32, input + pixel / 4 * group_step + vector_bytes);
+        return pixel % 4 == 0 ? hn::InterleaveLower(i32, first, second)
+                              : hn::InterleaveUpper(i32, first, second);
+      });
+    }
+    fold_tile(sums);
+#endif
+  }
+}
+
 /// Computes `count` tiles of one output row, starting at group `group`.
 template <class Sums, Rounding Mode, int Pixels, int Blocks>
 HWY_NOINLINE void tiles(const DenseLayer& layer, const Panel& panel, const std::byte* const* rows,
@@ -15,34 +73,21 @@ HWY_NOINLINE void tiles(const DenseLayer& layer, const Panel& panel, const std::
   const Index group_step = layer.group_step;
   const Index pixel_step = layer.pixel_step;
   const Index word_step = layer.word_step;
-  const Index out_step = layer.output.blocks * group_bytes<Mode>;
+  const Index out_step = layer.output.blocks * group_bytes<Mode, pack>;
   const std::byte* constants = layer.output.constants + panel.first_block * block_constant_bytes;
   out += group * out_step + panel.first_block * vector_bytes;
 
   for (Index position = group * group_step; count > 0; --count) {
-    typename Sums::Vector sums[Pixels][Blocks];
+    typename Sums::Vector sums[Pixels + Pixels % dense_words<Sums>][Blocks];
     start_tile(
         sums, [&](int block) GANNET_INLINE { return Sums::start(constants + block * block_constant_bytes); });
-    const std::byte* weights = panel.weights;
-    const Run* run = panel.runs;
-    const Run* const last_run = run + panel.run_count;
-    do {
-      const std::byte* input = rows[run->row] + position + run->offset;
-      const std::byte* const last_weights = weights + run->words * (Blocks * vector_bytes);
-      do {
-        add_products<Sums>(
-            sums,
-            [&](int pixel)
-                GANNET_INLINE { return input + pixel / pack * group_step + pixel % pack * pixel_step; },
-            [&](int block) GANNET_INLINE { return load(i32, weights + block * vector_bytes); });
-        input += word_step;
-        weights += Blocks * vector_bytes;
-      } while (weights != last_weights);
-    } while (++run != last_run);
+    add_panel<Sums, Pixels>(sums, group_step, pixel_step, word_step, [&](const auto& step) GANNET_INLINE {
+      walk_panel<Sums, Blocks>(panel, rows, position, word_step, step);
+    });
 
     const LayerOutput output = layer.output;
     GANNET_UNROLL for (int block = 0; block < Blocks; ++block) {
-      const Finisher<Mode> finish{output, constants + block * block_constant_bytes};
+      const Finisher<Mode, pack> finish{output, constants + block * block_constant_bytes};
       GANNET_UNROLL for (int i = 0; i < groups; ++i) {
         // Pixels past the row's end repeat the last one.
         finish([&](int pixel) GANNET_INLINE { return sums[smaller(i * pack + pixel, Pixels - 1)][block]; },
@@ -92,5 +137,8 @@ void dense(const DenseLayer& layer, const Rows& rows) {
 
 template void dense<RealSums>(const DenseLayer&, const Rows&);
 template void dense<IntegerSums>(const DenseLayer&, const Rows&);
+#if GANNET_HAS_BYTE_DOT
+template void dense<WideSums>(const DenseLayer&, const Rows&);
+#endif
 
 }  // namespace gannet::cpu::GANNET_TARGET

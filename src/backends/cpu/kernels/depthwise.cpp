@@ -17,16 +17,6 @@ struct BlockJob {
   }
 };
 
-/// Stores the groups of `Pixels` sums that start inside the row, which has `left` more pixels.
-template <int Pack, int Pixels, class Finish, class Vector>
-HWY_INLINE void store_groups(const Finish& finish, const Vector (&sums)[Pixels], Index left, std::byte* out,
-                             Index step) {
-  GANNET_UNROLL for (int group = 0; group < Pixels / Pack; ++group) {
-    if (group > 0 && Index{group} * Pack >= left) break;
-    finish([&](int pixel) GANNET_INLINE { return sums[group * Pack + pixel]; }, out + group * step);
-  }
-}
-
 /// Any filter, from a list of taps.
 template <class Sums, Rounding Mode>
 HWY_NOINLINE void listed(const BlockJob& job) {
@@ -36,8 +26,8 @@ HWY_NOINLINE void listed(const BlockJob& job) {
   const Rows rows = job.rows;
   const Index step = job.layer.output.blocks * vector_bytes;
   const Index input_step = job.layer.stride * step;
-  const Index out_step = job.layer.output.blocks * group_bytes<Mode>;
-  const Finisher<Mode> finish{job.layer.output, job.constants()};
+  const Index out_step = job.layer.output.blocks * group_bytes<Mode, pack>;
+  const Finisher<Mode, pack> finish{job.layer.output, job.constants()};
   const auto bias = Sums::start(job.constants());
   for (Index row = 0; row < rows.count; ++row) {
     const std::byte* const* inputs = rows.inputs + row * rows.window_rows;
@@ -81,10 +71,10 @@ class Unrolled {
 
   HWY_INLINE void run(const BlockJob& job) {
     const Rows rows = job.rows;
-    const Finisher<Mode> finish{job.layer.output, job.constants()};
+    const Finisher<Mode, pack> finish{job.layer.output, job.constants()};
     const auto bias = Sums::start(job.constants());
     const Index offset = job.index * vector_bytes;
-    const Index out_step = step_ * (group_bytes<Mode> / vector_bytes);
+    const Index out_step = step_ * (group_bytes<Mode, pack> / vector_bytes);
     const Index origin = offset - job.layer.left_padding / pack * step_;
     for (Index row = 0; row < rows.count; ++row) {
       const std::byte* inputs[Width];
@@ -174,5 +164,8 @@ void depthwise(const DepthwiseLayer& layer, const Rows& rows) {
 
 template void depthwise<RealSums>(const DepthwiseLayer&, const Rows&);
 template void depthwise<IntegerSums>(const DepthwiseLayer&, const Rows&);
+#if GANNET_HAS_BYTE_DOT
+template void depthwise<WideSums>(const DepthwiseLayer&, const Rows&);
+#endif
 
 }  // namespace gannet::cpu::GANNET_TARGET

@@ -2,7 +2,7 @@
 // processor into code built for one instruction set.
 //
 // The kernels think in 32-bit words. A word holds `pack` elements: one float; or two int16, each a stored
-// value less its zero point; or, where the processor has a dot product of bytes, four unsigned bytes. One
+// value less its zero point; or, where the processor has a dot product of bytes, four bytes. One
 // instruction multiplies a word by a word of weights and adds the products to a sum.
 //
 // A block is as many channels as a vector has words. A group is `pack` neighbouring pixels. Between the
@@ -31,8 +31,8 @@ enum class Arrangement : std::uint8_t {
 enum class Rounding : std::uint8_t {
   /// Floats: there is none.
   None,
-  /// Two multiply-adds, for results whose negative values are all clamped away. With four elements to a
-  /// word, the clamp is also the whole range of a byte.
+  /// Two multiply-adds, or a short integer sequence, for results whose negative values are all clamped away.
+  /// With four elements to a word, the clamp is also the whole range of a byte.
   Rectified,
   /// Two multiply-adds, with a choice of offset by sign.
   Signed,
@@ -74,6 +74,7 @@ struct Rows {
   Index count;
   Index window_rows;
   Index width;
+  std::byte* scratch;
 };
 
 /// Words of input that a panel multiplies by its next weights.
@@ -141,6 +142,45 @@ struct DepthwiseLayer {
 /// The depthwise kernels may read, and ignore, the input of up to this many output pixels past a row.
 inline constexpr Index depthwise_overrun = 8;
 
+/// A 3x3 filter at stride 1, as Winograd's F(4x4, 3x3): 36 products give a tile of 16 pixels. Its input is
+/// plain rows, padded to whole tiles. For each of the 36, a panel has one vector for each word and block.
+struct WinogradLayer {
+  static constexpr Index tile = 4, span = 6, products = span * span;
+  /// The most tiles that are transformed at once.
+  static constexpr Index batch = 24;
+
+  /// The polynomials are evaluated at 0, infinity, and plus and minus these. For floats they are the points
+  /// that lose the fewest bits.
+  struct Points {
+    float near, far;
+  };
+
+  static constexpr Points real_points{0.625F, 1.5F}, integer_points{1, 2};
+  /// Integer weights are scaled by this on each axis, to be whole; but those at infinity by `infinity_gain`
+  /// less, to fit 16 bits.
+  static constexpr int gain = 24, infinity_gain = 4;
+
+  const Panel* panels;
+  Index panel_count;
+  Index channels;
+  /// The transformed inputs of one tile for one product: in words, and in bytes of whole vectors.
+  Index words, tile_bytes;
+  /// Between the inputs of two products. The sums follow them all in the scratch memory.
+  Index product_bytes;
+  LayerOutput output;
+};
+
+/// Turns the int32 sums of an int16 layer to results: (sum * mantissa + offset) >> shift. The 64-bit arrays
+/// hold each block's even channels, then its odd ones.
+struct WideScalings {
+  const std::int32_t* mantissas;
+  const std::int64_t* offsets;
+  const std::int64_t* shifts;
+  /// A long sum comes in this many parts, each a list of blocks, so that none overflows.
+  Index parts;
+  std::int32_t min, max;
+};
+
 /// One row of a dense tensor, at the start or the end of a chain.
 struct RowFormat {
   Index width;
@@ -148,6 +188,8 @@ struct RowFormat {
   Index blocks;
   /// 0x80 for int8, so that the exclusive or gives an unsigned byte; and the zero point of that byte.
   std::uint8_t flip, zero_point;
+  /// Where the blocks of a stacked row start.
+  Index first_channel = 0;
 };
 
 using RowFunction = void (*)(const RowFormat&, const std::byte* from, std::byte* to);
@@ -157,15 +199,24 @@ struct LayerKernels {
   Index pack;
   /// The most blocks in a panel.
   Index tile_blocks;
-  /// Whether `Rounding::Rectified` and `Rounding::Signed` exist. They need the rounding mode set downward.
+  /// The words that one step of a dense layer takes from each pixel. A channel's weights for them lie
+  /// together.
+  Index dense_words;
+  /// 0x80 if the bytes of a word are signed, and so have their top bit flipped. Otherwise zero.
+  std::uint8_t byte_flip;
+  /// Whether `Rounding::Rectified` and `Rounding::Signed` are in float, and need the rounding mode set
+  /// downward.
   bool rounds_in_float;
 
   void (*dense)(const DenseLayer&, const Rows&);
   void (*depthwise)(const DepthwiseLayer&, const Rows&);
+  /// Null for int16 input.
+  void (*winograd)(const WinogradLayer&, const Rows&);
   /// Elements in the tensor's own order, for a dense layer.
   RowFunction import_plain;
   RowFunction import_stacked;
   RowFunction export_interleaved;
+  void (*export_wide)(const RowFormat&, const WideScalings&, const std::byte* from, std::byte* to);
   /// Sets the pixels past the width, in the last group of a stacked row, to the element `zero`.
   void (*seal_stacked)(Index width, Index blocks, std::uint8_t zero, std::byte* row);
 };

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "backends/common/hybrid.h"
+#include "backends/cpu/kernels/layer_jobs.h"
 #include "backends/cpu/kernels/tensor_jobs.h"
 
 namespace gannet::cpu {
@@ -27,6 +28,17 @@ struct Product {
   bool backwards;
 };
 
+/// sums = rows * weights, for many rows and at most `tile_blocks` blocks, in floats or in pairs of int16.
+struct PanelProduct {
+  const std::byte* rows;
+  Index row_bytes, count, words;
+  /// For each word, a vector for each block.
+  const std::byte* weights;
+  Index weight_step, blocks;
+  std::byte* sums;
+  Index sum_step;
+};
+
 /// Turns integer sums to floats in place: (sum - zero * weight total) * scale * channel scale + bias.
 struct HybridSums {
   const std::int32_t* weight_totals;
@@ -34,6 +46,7 @@ struct HybridSums {
   const float* biases;
   std::int32_t zero;
   float scale;
+  Activation activation{};
 };
 
 /// Arrays with an entry for each channel.
@@ -95,12 +108,19 @@ struct CellStep {
 struct MatrixKernels {
   void (*real_product)(const Product&);
   void (*integer_product)(const Product&);
+  void (*real_panel)(const PanelProduct&);
+  void (*wide_panel)(const PanelProduct&);
+  /// From bytes to int16, as `import_plain` and `import_stacked`.
+  RowFunction widen_plain, widen_stacked;
+  /// The multiply-adds of a loop that does nothing else, which it runs `turns` times.
+  Index (*real_peak)(Index turns);
+  Index (*integer_peak)(Index turns);
 
   DynamicQuantization::Range (*range_of)(const float* values, Index count);
-  /// Writes the elements of a row of words.
-  void (*quantize_row)(float inverse_scale, std::int32_t zero_point, const float* in, std::byte* out,
-                       Index count);
-  void (*scale_sums)(const HybridSums&, std::byte* sums, Index count);
+  /// Writes `pack` elements to a word: int16 less the zero point, or bytes as the integer kernels take them.
+  void (*quantize_row)(float inverse_scale, std::int32_t zero_point, Index pack, const float* in,
+                       std::byte* out, Index count);
+  void (*scale_sums)(const HybridSums&, std::byte* sums, Index count, Index rows);
   void (*round_sums)(const ChannelScalings&, const ByteResult&, const std::byte* sums, std::byte* out,
                      Index count);
 

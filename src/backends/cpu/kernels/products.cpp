@@ -21,7 +21,7 @@ HWY_INLINE I32 load_weights(const std::byte* from) {
 }
 
 template <class Sums, int Rows, int Blocks>
-HWY_INLINE void tile(const Product& job, Index panel, Index first_block, Index first_row) {
+HWY_INLINE void product_tile(const Product& job, Index panel, Index first_block, Index first_row) {
   constexpr Index step = panel_blocks * block_bytes<Sums>;
   const Index offset = (panel * panel_blocks + first_block) * vector_bytes;
   const Index row_bytes = job.row_bytes;
@@ -39,18 +39,14 @@ HWY_INLINE void tile(const Product& job, Index panel, Index first_block, Index f
     weights += step;
   } while (weights != last);
   const Index width = job.panels * panel_blocks * vector_bytes;
-  std::byte* out = job.sums + first_row * width + offset;
-  GANNET_UNROLL for (int row = 0; row < Rows; ++row) {
-    GANNET_UNROLL for (int block = 0; block < Blocks; ++block)
-        store(Sums::total(sums[row][block]), out + row * width + block * vector_bytes);
-  }
+  store_tile<Sums>(sums, job.sums + first_row * width + offset, width);
 }
 
 template <class Sums, int Rows>
-HWY_NOINLINE void panel_tiles(const Product& job, Index panel, Index first_row) {
+HWY_NOINLINE void product_tiles(const Product& job, Index panel, Index first_row) {
   constexpr int blocks = (Rows + 1) * panel_blocks + 2 <= vector_registers ? panel_blocks : panel_blocks / 2;
   for (Index block = 0; block < panel_blocks; block += blocks)
-    tile<Sums, Rows, blocks>(job, panel, block, first_row);
+    product_tile<Sums, Rows, blocks>(job, panel, block, first_row);
 }
 
 }  // namespace
@@ -62,12 +58,12 @@ void product(const Product& shared) {
   for (Index i = job.first_panel; i < job.last_panel; ++i) {
     const Index panel = job.backwards ? job.first_panel + job.last_panel - 1 - i : i;
     if (job.count == 1) {
-      tile<Sums, 1, panel_blocks>(job, panel, 0, 0);
+      product_tile<Sums, 1, panel_blocks>(job, panel, 0, 0);
       continue;
     }
     for (Index row = 0; row < job.count; row += most_rows) {
       with_constant<1, most_rows>(smaller(job.count - row, most_rows), [&]<int Rows>() GANNET_INLINE {
-        panel_tiles<Sums, Rows>(shared, panel, row);
+        product_tiles<Sums, Rows>(shared, panel, row);
       });
     }
   }
@@ -91,26 +87,32 @@ DynamicQuantization::Range range_of(const float* values, Index count) {
   return {hn::GetLane(hn::MinOfLanes(f32, low) + taint), hn::GetLane(hn::MaxOfLanes(f32, high) + taint)};
 }
 
-void quantize_row(float inverse_scale, std::int32_t zero_point, const float* in, std::byte* out,
+void quantize_row(float inverse_scale, std::int32_t zero_point, Index pack, const float* in, std::byte* out,
                   Index count) {
   const auto stored = [=](F32 x) GANNET_INLINE {
     return round_away(RealClamp{-128, 127}(x * real(inverse_scale) + real(static_cast<float>(zero_point))));
   };
-  if constexpr (integer_pack == 4) {
-    map(f32, in, out, count, [=](F32 x) { return hn::DemoteTo(quarter_u8, stored(x) + hn::Set(i32, 128)); });
+  if (pack == 4) {
+    map(f32, in, out, count, [=](F32 x) {
+      return hn::DemoteTo(quarter_u8, (stored(x) + hn::Set(i32, 128)) ^ hn::Set(i32, byte_flip));
+    });
   } else {
     map(f32, in, reinterpret_cast<std::int16_t*>(out), count,
         [=](F32 x) { return hn::DemoteTo(half_i16, stored(x) - hn::Set(i32, zero_point)); });
   }
 }
 
-void scale_sums(const HybridSums& shared, std::byte* sums, Index count) {
+void scale_sums(const HybridSums& shared, std::byte* sums, Index count, Index rows) {
   const HybridSums job = shared;
+  const RealClamp clamp{job.activation.min, job.activation.max};
   for (Index i = 0; i < count; i += lanes, sums += vector_bytes) {
-    const I32 sum = load(i32, sums) - load(i32, job.weight_totals + i) * hn::Set(i32, job.zero);
-    store(hn::ConvertTo(f32, sum) * (load(f32, job.channel_scales + i) * real(job.scale)) +
-              load(f32, job.biases + i),
-          sums);
+    const I32 excess = load(i32, job.weight_totals + i) * hn::Set(i32, job.zero);
+    const F32 scale = load(f32, job.channel_scales + i) * real(job.scale);
+    const F32 bias = load(f32, job.biases + i);
+    for (Index row = 0; row < rows; ++row) {
+      std::byte* sum = sums + row * count * word_bytes;
+      store(clamp(hn::ConvertTo(f32, load(i32, sum) - excess) * scale + bias), sum);
+    }
   }
 }
 

@@ -2,6 +2,40 @@
 #include "backends/cpu/kernels/real_math.h"
 
 namespace gannet::cpu::GANNET_TARGET {
+namespace {
+
+/// For the rare vector that a polynomial does not cover.
+template <class Function>
+HWY_INLINE F32 lane_by_lane(F32 a, F32 b, const Function& function) {
+  float first[lanes];
+  float second[lanes];
+  store(a, first);
+  store(b, second);
+  for (Index i = 0; i < lanes; ++i) first[i] = function(first[i], second[i]);
+  return load(f32, first);
+}
+
+template <bool Cosine>
+HWY_INLINE F32 wave(F32 x) {
+  if (hn::AllTrue(f32, hn::Abs(x) < real(30000))) return Cosine ? hn::Cos(f32, x) : hn::Sin(f32, x);
+  return lane_by_lane(x, x, [](float a, float) { return Cosine ? __builtin_cosf(a) : __builtin_sinf(a); });
+}
+
+HWY_INLINE F32 power(F32 a, F32 b) {
+  const auto is_defined = hn::Or(a > real(0), hn::Floor(b) == b);
+  const auto is_usual = hn::And(hn::IsFinite(a), hn::And(hn::Abs(b) < real(1e6F), b != real(0)));
+  if (!hn::AllTrue(f32, hn::And(is_defined, is_usual)))
+    return lane_by_lane(a, b, [](float x, float y) { return __builtin_powf(x, y); });
+  const F32 sign_if_odd = hn::BitCast(f32, hn::ShiftLeft<31>(hn::ConvertTo(i32, b))) & a;
+  return exp(b * log(hn::Abs(a))) | sign_if_odd;
+}
+
+HWY_INLINE F32 gelu(F32 x) {
+  const F32 tail = erf_complement(x * real(0.707106781F)) * real(0.5F);
+  return x * if_negative(x, tail, real(1) - tail);
+}
+
+}  // namespace
 
 void real_unary(const Unary& op, const float* in, float* out, Index count) {
   const auto apply = [=](const auto& function) GANNET_INLINE { map(f32, in, out, count, function); };
@@ -20,6 +54,22 @@ void real_unary(const Unary& op, const float* in, float* out, Index count) {
     case Unary::Kind::Floor: return apply([](F32 x) { return hn::Floor(x); });
     case Unary::Kind::Elu:
       return apply([=](F32 x) { return if_negative(x, alpha * exp_less_one(RealClamp{-20, 0}(x)), x); });
+    case Unary::Kind::Log: return apply([](F32 x) { return log(x); });
+    case Unary::Kind::Sin: return apply([](F32 x) { return wave<false>(x); });
+    case Unary::Kind::Cos: return apply([](F32 x) { return wave<true>(x); });
+    case Unary::Kind::Ceil: return apply([](F32 x) { return hn::Ceil(x); });
+    case Unary::Kind::Round: return apply([](F32 x) { return hn::Round(x); });
+    case Unary::Kind::Sign:
+      return apply([](F32 x) { return hn::IfThenElse(hn::Abs(x) > real(0), hn::CopySign(real(1), x), x); });
+    case Unary::Kind::Erf: return apply([](F32 x) { return erf(x); });
+    case Unary::Kind::Gelu: return apply([](F32 x) { return gelu(x); });
+    case Unary::Kind::GeluTanh:
+      return apply(
+          [](F32 x) { return x * logistic(x * hn::MulAdd(x * x, real(0.0713548163F), real(1.59576912F))); });
+    case Unary::Kind::Softplus:
+      return apply(
+          [](F32 x) { return at_least(real(0), x) + hn::Log1p(f32, exp_of_negative(hn::Neg(hn::Abs(x)))); });
+    case Unary::Kind::Swish: return apply([](F32 x) { return x * logistic(x); });
     default: return;  // Refused by the backend.
   }
 }
@@ -38,38 +88,14 @@ void real_binary(const Binary& op, const Pairs& pairs) {
     case Binary::Kind::Sub: return apply([](F32 a, F32 b) { return a - b; });
     case Binary::Kind::Mul: return apply([](F32 a, F32 b) { return a * b; });
     case Binary::Kind::Div: return apply([](F32 a, F32 b) { return a / b; });
-    case Binary::Kind::Max:
-      return apply([](F32 a, F32 b) { return hn::IfThenElse(hn::IsNaN(a), a, at_least(a, b)); });
-    case Binary::Kind::Min:
-      return apply([](F32 a, F32 b) { return hn::IfThenElse(hn::IsNaN(a), a, at_most(a, b)); });
+    case Binary::Kind::Max: return apply([](F32 a, F32 b) { return extreme<true>(a, b); });
+    case Binary::Kind::Min: return apply([](F32 a, F32 b) { return extreme<false>(a, b); });
+    case Binary::Kind::FloorDiv: return apply([](F32 a, F32 b) { return hn::Floor(a / b); });
+    case Binary::Kind::Pow: return apply([](F32 a, F32 b) { return power(a, b); });
+    case Binary::Kind::SquaredDifference: return apply([](F32 a, F32 b) { return (a - b) * (a - b); });
     case Binary::Kind::Prelu:
       return apply([](F32 a, F32 b) { return hn::IfThenElse(a < hn::Zero(f32), a * b, a); });
     default: return;  // Refused by the backend.
-  }
-}
-
-void real_softmax(float beta, const float* in, float* out, Index rows, Index depth) {
-  const Index whole = depth / lanes * lanes;
-  const auto in_tail = hn::FirstN(f32, depth - whole);
-  const float* in_end = in + rows * depth;
-  const float* out_end = out + rows * depth;
-  // A row's last vector runs into the next row, which is then overwritten.
-  for (; in != in_end; in += depth, out += depth) {
-    const F32 tail = whole < depth ? load_until(f32, in + whole, in_end) : hn::Zero(f32);
-    F32 largest = hn::IfThenElse(in_tail, tail, real(in[0]));
-    for (Index i = 0; i < whole; i += lanes) largest = hn::Max(largest, load(f32, in + i));
-    largest = hn::MaxOfLanes(f32, largest);
-    const auto weight = [&](F32 x) GANNET_INLINE { return exp_of_negative((x - largest) * real(beta)); };
-    const F32 tail_weights = hn::IfThenElseZero(in_tail, weight(tail));
-    F32 sum = tail_weights;
-    for (Index i = 0; i < whole; i += lanes) {
-      const F32 weights = weight(load(f32, in + i));
-      store(weights, out + i);
-      sum = sum + weights;
-    }
-    const F32 share = real(1) / hn::SumOfLanes(f32, sum);
-    for (Index i = 0; i < whole; i += lanes) store(load(f32, out + i) * share, out + i);
-    if (whole < depth) store_until(tail_weights * share, out + whole, out_end);
   }
 }
 

@@ -1,5 +1,9 @@
-// Exponentials to within a few units in the last place. NaN gives NaN.
+// Elementary functions, to within a few units in the last place. NaN gives NaN.
 #pragma once
+
+#include <hwy/highway.h>
+// It needs the header above.
+#include <hwy/contrib/math/math-inl.h>
 
 #include "backends/cpu/kernels/vectors.h"
 
@@ -64,6 +68,31 @@ HWY_INLINE F32 exp_less_one(F32 x) {
 HWY_INLINE F32 tanh(F32 x) {
   const F32 less_one = exp_less_one(RealClamp{-20, 20}(x + x));
   return less_one / (less_one + real(2));
+}
+
+HWY_INLINE F32 log(F32 x) {
+  const F32 infinity = real(__builtin_inff());
+  const F32 special = hn::IfThenElse(x == real(0), hn::Neg(infinity),
+                                     hn::IfThenElse(x < real(0), real(__builtin_nanf("")), x));
+  return hn::IfThenElse(hn::And(x > real(0), x < infinity), hn::Log(f32, x), special);
+}
+
+/// 1 - erf(|x|), to within 2e-7. It is formula 7.1.26 of Abramowitz and Stegun.
+HWY_INLINE F32 erf_complement(F32 x) {
+  const F32 t = real(1) / hn::MulAdd(hn::Abs(x), real(0.3275911F), real(1));
+  F32 series = real(1.061405429F);
+  GANNET_UNROLL for (const float term : {-1.453152027F, 1.421413741F, -0.284496736F, 0.254829592F}) {
+    series = hn::MulAdd(series, t, real(term));
+  }
+  return series * t * exp_of_negative(hn::Neg(x * x));
+}
+
+HWY_INLINE F32 erf(F32 x) {
+  // Near zero, the complement would leave few bits.
+  const F32 square = x * x;
+  const F32 series =
+      hn::MulAdd(hn::MulAdd(square, real(0.112837917F), real(-0.376126389F)), square, real(1.128379167F));
+  return hn::IfThenElse(square < real(0.02F), series * x, hn::CopySign(real(1) - erf_complement(x), x));
 }
 
 }  // namespace gannet::cpu::GANNET_TARGET

@@ -1,65 +1,80 @@
-// Bilinear resizing, a vector of channels at a time. A pixel's last vector runs into the next pixel, whose
-// result is then overwritten.
+// Bilinear resizing. The two input rows are weighted once, and then each output pixel blends its two columns,
+// a vector of channels at a time. A pixel's last vector runs into the next pixel, which is then overwritten.
 #include "backends/cpu/kernels/kernels.h"
 
 namespace gannet::cpu::GANNET_TARGET {
 namespace {
 
-/// Stores `blend(column weight, upper left, lower left, upper right, lower right)` for each vector.
-template <class D, class Weight, class Blend>
-HWY_INLINE void for_each_blend(D d, const ResizeRow<Weight> row, const Blend& blend) {
+/// Calls `visit(offset in bytes of words, upper, lower)` for each vector of the input rows.
+template <class D, class Weight, class Visit>
+HWY_INLINE void for_each_pair(D d, const ResizeRow<Weight> row, const Visit& visit) {
   constexpr Index size = sizeof(hn::TFromD<D>);
-  const Index pixel_bytes = row.channels * size;
-  const std::byte* output_end = row.output + row.width * pixel_bytes;
-  for (Index x = 0; x < row.width; ++x) {
-    const Sample<Weight> column = row.columns[x];
-    for (Index offset = 0; offset < pixel_bytes; offset += lanes * size) {
-      const auto at = [&](const std::byte* line, Index pixel) GANNET_INLINE {
-        return load_until(d, line + pixel * pixel_bytes + offset, row.input_end);
-      };
-      store_until(blend(column.weight, at(row.upper, column.low), at(row.lower, column.low),
-                        at(row.upper, column.high), at(row.lower, column.high)),
-                  row.output + x * pixel_bytes + offset, output_end);
-    }
+  for (Index at = 0; at < row.input_width * row.channels; at += lanes) {
+    visit(at * word_bytes, widen(load_until(d, row.upper + at * size, row.input_end)),
+          widen(load_until(d, row.lower + at * size, row.input_end)));
   }
 }
 
-/// In the reference's order, on which uint8 results depend.
-HWY_INLINE F32 bilinear(float y, float x, F32 a, F32 b, F32 c, F32 d) {
-  const F32 down = hn::Set(f32, y);
-  const F32 up = hn::Set(f32, 1 - y);
-  const F32 right = hn::Set(f32, x);
-  const F32 left = hn::Set(f32, 1 - x);
-  return a * up * left + b * down * left + c * up * right + d * down * right;
+/// Stores `blend(column weight, left, right)`, which gets pointers into the scratch memory.
+template <Index Size, class Weight, class Blend>
+HWY_INLINE void for_each_blend(const ResizeRow<Weight> row, const Blend& blend) {
+  const std::byte* end = row.output + row.width * row.channels * Size;
+  std::byte* out = row.output;
+  for (Index x = 0; x < row.width; ++x, out += row.channels * Size) {
+    const Sample<Weight> column = row.columns[x];
+    const std::byte* left = row.scratch + column.low * row.channels * word_bytes;
+    const std::byte* right = row.scratch + column.high * row.channels * word_bytes;
+    for (Index at = 0; at < row.channels; at += lanes)
+      store_until(blend(column.weight, left + at * word_bytes, right + at * word_bytes), out + at * Size,
+                  end);
+  }
 }
 
 }  // namespace
 
 void real_resize(const ResizeRow<float>& row) {
-  for_each_blend(f32, row, [y = row.weight](float x, auto... corners) GANNET_INLINE {
-    return bilinear(y, x, corners...);
-  });
+  const auto between = [](F32 from, F32 to, float weight) GANNET_INLINE {
+    return hn::MulAdd(from, hn::Set(f32, 1 - weight), to * hn::Set(f32, weight));
+  };
+  for_each_pair(f32, row,
+                [&, y = row.weight, line = row.scratch](Index at, F32 upper, F32 lower)
+                    GANNET_INLINE { store(between(upper, lower, y), line + at); });
+  for_each_blend<sizeof(float)>(row,
+                                [&](float x, const std::byte* left, const std::byte* right)
+                                    GANNET_INLINE { return between(load(f32, left), load(f32, right), x); });
 }
 
+// The products and sums are in the reference's order, on which the results depend.
 void uint8_resize(const ResizeRow<float>& row) {
-  for_each_blend(quarter_u8, row, [y = row.weight](float x, auto... corners) GANNET_INLINE {
-    const F32 blended = bilinear(y, x, hn::ConvertTo(f32, hn::PromoteTo(i32, corners))...);
-    return hn::DemoteTo(quarter_u8, hn::ConvertTo(i32, blended + hn::Set(f32, 0.5F)));
+  const Index below = row.input_width * row.channels * word_bytes + vector_bytes;
+  for_each_pair(quarter_u8, row,
+                [=, y = row.weight, line = row.scratch](Index at, I32 upper, I32 lower) GANNET_INLINE {
+                  store(to_real(upper) * hn::Set(f32, 1 - y), line + at);
+                  store(to_real(lower) * hn::Set(f32, y), line + below + at);
+                });
+  for_each_blend<1>(row, [=](float x, const std::byte* left, const std::byte* right) GANNET_INLINE {
+    const F32 near = hn::Set(f32, 1 - x);
+    const F32 far = hn::Set(f32, x);
+    const F32 blended = load(f32, left) * near + load(f32, left + below) * near + load(f32, right) * far +
+                        load(f32, right + below) * far;
+    return hn::U8FromU32(hn::BitCast(u32, truncate(blended + hn::Set(f32, 0.5F))));
   });
 }
 
 void int8_resize(const ResizeRow<std::int32_t>& row) {
   const hn::Rebind<std::int8_t, hn::ScalableTag<std::int32_t>> quarter_i8;
   const auto between = [](I32 from, I32 to, std::int32_t weight) GANNET_INLINE {
-    return from * hn::Set(i32, unit_weight) + (to - from) * hn::Set(i32, weight);
+    static_assert(unit_weight == 1 << 10);
+    return hn::ShiftLeft<10>(from) + (to - from) * hn::Set(i32, weight);
   };
-  for_each_blend(
-      quarter_i8, row, [&, y = row.weight](std::int32_t x, auto a, auto b, auto c, auto d) GANNET_INLINE {
-        const I32 sum = between(between(hn::PromoteTo(i32, a), hn::PromoteTo(i32, b), y),
-                                between(hn::PromoteTo(i32, c), hn::PromoteTo(i32, d), y), x);
-        return hn::DemoteTo(quarter_i8,
-                            hn::ShiftRight<20>(sum + hn::Set(i32, 1 << 19) + hn::BroadcastSignBit(sum)));
-      });
+  for_each_pair(quarter_i8, row,
+                [&, y = row.weight, line = row.scratch](Index at, I32 upper, I32 lower)
+                    GANNET_INLINE { store(between(upper, lower, y), line + at); });
+  for_each_blend<1>(row, [&](std::int32_t x, const std::byte* left, const std::byte* right) GANNET_INLINE {
+    const I32 sum = between(load(i32, left), load(i32, right), x);
+    return hn::DemoteTo(quarter_i8,
+                        hn::ShiftRight<20>(sum + hn::Set(i32, 1 << 19) + hn::BroadcastSignBit(sum)));
+  });
 }
 
 }  // namespace gannet::cpu::GANNET_TARGET

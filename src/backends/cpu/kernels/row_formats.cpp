@@ -32,11 +32,11 @@ class Deinterleaver {
 
 }  // namespace
 
-template <int Pack>
+template <int Pack, class Element>
 void import_plain(const RowFormat& format, const std::byte* from, std::byte* to) {
   const Index count = format.width * format.channels;
-  if constexpr (Pack == 1) {
-    std::memcpy(to, from, count * sizeof(float));
+  if constexpr (sizeof(Element) > 1) {
+    std::memcpy(to, from, count * sizeof(Element));
   } else if constexpr (Pack == 2) {
     const hn::Rebind<std::uint8_t, hn::ScalableTag<std::int16_t>> half;
     const auto flip = hn::Set(half, format.flip);
@@ -48,10 +48,10 @@ void import_plain(const RowFormat& format, const std::byte* from, std::byte* to)
   }
 }
 
-template <int Pack>
+template <int Pack, class Element>
 void import_stacked(const RowFormat& format, const std::byte* from, std::byte* to) {
-  constexpr Index size = Pack == 1 ? sizeof(float) : 1;
-  const auto [width, channels, blocks, flip_bit, zero_point] = format;
+  constexpr Index size = sizeof(Element);
+  const auto [width, channels, blocks, flip_bit, zero_point, first_channel] = format;
   const std::byte* end = from + width * channels * size;
   const auto flip = hn::Set(quarter_u8, flip_bit);
   const I16 zero_points = hn::Set(i16, zero_point);
@@ -59,10 +59,16 @@ void import_stacked(const RowFormat& format, const std::byte* from, std::byte* t
   for (Index x = 0; x < width; x += Pack) {
     for (Index block = 0; block < blocks; ++block, to += vector_bytes) {
       const auto source = [&](Index pixel) {
-        return from + (smaller(pixel, width - 1) * channels + block * lanes) * size;
+        return from + (smaller(pixel, width - 1) * channels + first_channel + block * lanes) * size;
       };
       if constexpr (Pack == 1) {
         store(load_until(f32, source(x), end), to);
+      } else if constexpr (size == 2) {
+        const auto words = [&](Index pixel) GANNET_INLINE {
+          return hn::PromoteTo(u32,
+                               load_until(hn::Rebind<std::uint16_t, decltype(u32)>{}, source(pixel), end));
+        };
+        store(words(x) | hn::ShiftLeft<16>(words(x + 1)), to);
       } else {
         I32 words = hn::Zero(i32);
         GANNET_UNROLL for (int pixel = 0; pixel < Pack; ++pixel) {
@@ -78,7 +84,7 @@ void import_stacked(const RowFormat& format, const std::byte* from, std::byte* t
 template <int Pack>
 void export_interleaved(const RowFormat& format, const std::byte* from, std::byte* to) {
   constexpr Index size = Pack == 1 ? sizeof(float) : 1;
-  const auto [width, channels, blocks, flip, zero_point] = format;
+  const auto [width, channels, blocks, flip, zero_point, first_channel] = format;
   const std::byte* end = to + width * channels * size;
   const Deinterleaver<Pack> deinterleave{format};
   // A pixel's last block runs into the next pixel, so it goes first, and is then overwritten.
@@ -99,6 +105,31 @@ void export_interleaved(const RowFormat& format, const std::byte* from, std::byt
   }
 }
 
+void export_wide(const RowFormat& format, const WideScalings& shared, const std::byte* from, std::byte* to) {
+  const WideScalings job = shared;
+  const Index part_bytes = format.blocks * vector_bytes;
+  auto* out = reinterpret_cast<std::int16_t*>(to);
+  const std::int16_t* end = out + format.width * format.channels;
+  const I32 min = hn::Set(i32, job.min);
+  const I32 max = hn::Set(i32, job.max);
+  for (; out != end; out += format.channels, from += job.parts * part_bytes) {
+    for (Index at = 0; at < format.channels; at += lanes) {
+      const I32 mantissas = load(i32, job.mantissas + at);
+      auto even = load(i64, job.offsets + at);
+      auto odd = load(i64, job.offsets + at + lanes / 2);
+      for (Index part = 0; part < job.parts; ++part) {
+        const I32 sums = load(i32, from + part * part_bytes + at * word_bytes);
+        even += hn::MulEven(sums, mantissas);
+        odd += hn::MulEven(odd_lanes(sums), odd_lanes(mantissas));
+      }
+      even = hn::Shr(even, load(i64, job.shifts + at));
+      odd = hn::ShiftLeft<32>(hn::Shr(odd, load(i64, job.shifts + at + lanes / 2)));
+      const I32 results = hn::OddEven(hn::BitCast(i32, odd), hn::BitCast(i32, even));
+      store_until(hn::DemoteTo(half_i16, hn::Min(hn::Max(results, min), max)), out + at, end);
+    }
+  }
+}
+
 template <int Pack>
 void seal_stacked(Index width, Index blocks, std::uint8_t zero, std::byte* row) {
   if (width % Pack == 0) return;
@@ -110,13 +141,20 @@ void seal_stacked(Index width, Index blocks, std::uint8_t zero, std::byte* row) 
   }
 }
 
-template void import_plain<1>(const RowFormat&, const std::byte*, std::byte*);
-template void import_plain<integer_pack>(const RowFormat&, const std::byte*, std::byte*);
-template void import_stacked<1>(const RowFormat&, const std::byte*, std::byte*);
-template void import_stacked<integer_pack>(const RowFormat&, const std::byte*, std::byte*);
+template void import_plain<1, float>(const RowFormat&, const std::byte*, std::byte*);
+template void import_plain<2, std::byte>(const RowFormat&, const std::byte*, std::byte*);
+template void import_plain<2, std::int16_t>(const RowFormat&, const std::byte*, std::byte*);
+template void import_stacked<1, float>(const RowFormat&, const std::byte*, std::byte*);
+template void import_stacked<2, std::byte>(const RowFormat&, const std::byte*, std::byte*);
+template void import_stacked<2, std::int16_t>(const RowFormat&, const std::byte*, std::byte*);
 template void export_interleaved<1>(const RowFormat&, const std::byte*, std::byte*);
 template void export_interleaved<integer_pack>(const RowFormat&, const std::byte*, std::byte*);
 template void seal_stacked<1>(Index, Index, std::uint8_t, std::byte*);
-template void seal_stacked<integer_pack>(Index, Index, std::uint8_t, std::byte*);
+template void seal_stacked<2>(Index, Index, std::uint8_t, std::byte*);
+#if GANNET_HAS_BYTE_DOT
+template void import_plain<4, std::byte>(const RowFormat&, const std::byte*, std::byte*);
+template void import_stacked<4, std::byte>(const RowFormat&, const std::byte*, std::byte*);
+template void seal_stacked<4>(Index, Index, std::uint8_t, std::byte*);
+#endif
 
 }  // namespace gannet::cpu::GANNET_TARGET

@@ -18,23 +18,42 @@ struct RealSums {
 
   static HWY_INLINE F32 start(const std::byte* constants) { return load(f32, constants); }
 
+  static HWY_INLINE F32 zero() { return hn::Zero(f32); }
+
   static HWY_INLINE F32 total(F32 sums) { return sums; }
 
-  static HWY_INLINE F32 add(F32 sums, I32 inputs, I32 weights) {
-    return hn::MulAdd(hn::BitCast(f32, inputs), hn::BitCast(f32, weights), sums);
+  static HWY_INLINE F32 add(F32 sums, auto inputs, I32 weights) {
+    return multiply_add(sums, inputs, hn::BitCast(f32, weights));
   }
 };
 
-struct IntegerSums {
+template <int Pack>
+struct PackedSums {
   using Vector = Totals;
-  static constexpr int pack = integer_pack;
+  static constexpr int pack = Pack;
 
   static HWY_INLINE Totals start(const std::byte* constants) { return to_totals(load(i32, constants)); }
 
+  static HWY_INLINE Totals zero() { return Totals{}; }
+
   static HWY_INLINE I32 total(Totals sums) { return from_totals(sums); }
 
-  static HWY_INLINE Totals add(Totals sums, I32 inputs, I32 weights) { return dot(sums, inputs, weights); }
+  static HWY_INLINE Totals add(Totals sums, auto inputs, I32 weights) {
+    return dot<Pack>(sums, inputs, weights);
+  }
 };
+
+using IntegerSums = PackedSums<integer_pack>;
+using WideSums = PackedSums<2>;
+
+/// As in `LayerKernels`.
+#ifdef GANNET_HAS_SQUARE_DOT
+template <class Sums>
+inline constexpr int dense_words = Sums::pack == 4 ? 2 : 1;
+#else
+template <class Sums>
+inline constexpr int dense_words = 1;
+#endif
 
 inline constexpr Index block_constant_bytes = constants_per_block * vector_bytes;
 
@@ -67,6 +86,15 @@ class Rounder<Rounding::Integer> : public Multipliers {
                     load(i32, constants + right_shift_slot * vector_bytes)) {}
 };
 
+template <Rounding Mode>
+  requires(Mode == Rounding::Rectified && !rounds_in_float)
+class Rounder<Mode> : Rounder<Rounding::Integer> {
+ public:
+  using Rounder<Rounding::Integer>::Rounder;
+
+  HWY_INLINE I32 operator()(I32 sums) const { return rectified(sums); }
+};
+
 template <>
 class Rounder<Rounding::Even> {
  public:
@@ -82,11 +110,11 @@ class Rounder<Rounding::Even> {
 };
 
 /// The bytes of one group of an output row, for each of its blocks.
-template <Rounding Mode>
-inline constexpr Index group_bytes = (Mode != Rounding::Sums ? 1 : integer_pack) * vector_bytes;
+template <Rounding Mode, int Pack>
+inline constexpr Index group_bytes = (Mode != Rounding::Sums ? 1 : Pack) * vector_bytes;
 
 /// Turns the sums of one block of one group into a vector of an output row.
-template <Rounding Mode>
+template <Rounding Mode, int Pack>
 class Finisher {
  public:
   HWY_INLINE Finisher(const LayerOutput& output, const std::byte* constants)
@@ -100,7 +128,7 @@ class Finisher {
   template <class Sums>
   HWY_INLINE void operator()(const Sums& sums, std::byte* out) const {
     const auto rounded = [&](int pixel) GANNET_INLINE { return round_(from_totals(sums(pixel))); };
-    if constexpr (integer_pack == 2) {
+    if constexpr (Pack == 2) {
       alignas(16) static constexpr std::uint8_t orders[2][16] = {
           {0, 1, 2, 3, 8, 9, 10, 11, 4, 5, 6, 7, 12, 13, 14, 15},
           {0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15}};
@@ -110,7 +138,8 @@ class Finisher {
       const U8 bytes = Mode == Rounding::Rectified ? pack_bytes(pack_halves(rounded(0), rounded(1)),
                                                                 pack_halves(rounded(2), rounded(3)))
                                                    : pack_(rounded(0), rounded(1), rounded(2), rounded(3));
-      store(is_stacked_ ? shuffle(bytes, transposed_bytes) : hn::BitCast(i32, bytes), out);
+      const U8 elements = byte_flip != 0 ? bytes ^ hn::Set(u8, byte_flip) : bytes;
+      store(is_stacked_ ? shuffle(elements, transposed_bytes) : hn::BitCast(i32, elements), out);
     }
   }
 
@@ -122,7 +151,7 @@ class Finisher {
 };
 
 template <>
-class Finisher<Rounding::None> {
+class Finisher<Rounding::None, 1> {
  public:
   HWY_INLINE Finisher(const LayerOutput& output, const std::byte* /*constants*/)
       : clamp_(output.real_min, output.real_max) {}
@@ -136,15 +165,15 @@ class Finisher<Rounding::None> {
   RealClamp clamp_;
 };
 
-template <>
-class Finisher<Rounding::Sums> {
+template <int Pack>
+class Finisher<Rounding::Sums, Pack> {
  public:
   HWY_INLINE Finisher(const LayerOutput& output, const std::byte* /*constants*/)
       : pixel_step_(output.blocks * vector_bytes) {}
 
   template <class Sums>
   HWY_INLINE void operator()(const Sums& sums, std::byte* out) const {
-    GANNET_UNROLL for (int pixel = 0; pixel < integer_pack; ++pixel)
+    GANNET_UNROLL for (int pixel = 0; pixel < Pack; ++pixel)
         store(from_totals(sums(pixel)), out + pixel * pixel_step_);
   }
 
@@ -152,14 +181,26 @@ class Finisher<Rounding::Sums> {
   Index pixel_step_;
 };
 
+/// Stores the groups of `Pixels` sums that start inside the row, which has `left` more pixels.
+template <int Pack, int Pixels, class Finish, class Vector>
+HWY_INLINE void store_groups(const Finish& finish, const Vector (&sums)[Pixels], Index left, std::byte* out,
+                             Index step) {
+  GANNET_UNROLL for (int group = 0; group < Pixels / Pack; ++group) {
+    if (group > 0 && Index{group} * Pack >= left) break;
+    finish([&](int pixel) GANNET_INLINE { return sums[group * Pack + pixel]; }, out + group * step);
+  }
+}
+
 /// Calls `body.operator()<Mode>()` with `rounding` as a constant.
 template <class Sums, class Body>
 HWY_INLINE void with_rounding(Rounding rounding, const Body& body) {
   if constexpr (Sums::pack == 1) {
     body.template operator()<Rounding::None>();
+  } else if constexpr (Sums::pack != integer_pack) {
+    body.template operator()<Rounding::Sums>();
   } else {
     // Where it cannot occur, a mode takes the code of another.
-    constexpr Rounding rectified = rounds_in_float ? Rounding::Rectified : Rounding::Integer;
+    constexpr Rounding rectified = rounds_in_float || HWY_ARCH_ARM ? Rounding::Rectified : Rounding::Integer;
     constexpr Rounding either_sign = rounds_in_float ? Rounding::Signed : Rounding::Integer;
     switch (rounding) {
       case Rounding::Rectified: return body.template operator()<rectified>();

@@ -13,16 +13,6 @@ namespace gannet::cpu::GANNET_TARGET {
 
 HWY_INLINE Index smaller(Index a, Index b) { return a < b ? a : b; }
 
-template <class D>
-HWY_INLINE hn::Vec<D> load(D d, const void* from) {
-  return hn::LoadU(d, static_cast<const hn::TFromD<D>*>(from));
-}
-
-template <class V>
-HWY_INLINE void store(V vector, void* to) {
-  hn::StoreU(vector, hn::DFromV<V>{}, static_cast<hn::TFromV<V>*>(to));
-}
-
 HWY_INLINE Index bytes_between(const void* first, const void* last) {
   return static_cast<const char*>(last) - static_cast<const char*>(first);
 }
@@ -64,11 +54,44 @@ inline constexpr hn::Rebind<std::uint8_t, hn::ScalableTag<std::int32_t>> quarter
 /// One int16 for each word of a vector.
 inline constexpr hn::Rebind<std::int16_t, hn::ScalableTag<std::int32_t>> half_i16;
 
-HWY_INLINE I32 broadcast_word(const std::byte* from) {
-  std::int32_t word = 0;
-  std::memcpy(&word, from, sizeof word);
-  return hn::Set(i32, word);
+/// Calls `body(d)` with one lane of `type` for each word of a vector.
+template <class Body>
+HWY_INLINE auto with_lanes(DataType type, const Body& body) {
+  switch (type) {
+    case DataType::Float32: return body(f32);
+    case DataType::Int32: return body(i32);
+    case DataType::Int16: return body(half_i16);
+    case DataType::Int8: return body(hn::Rebind<std::int8_t, hn::ScalableTag<std::int32_t>>{});
+    default: return body(quarter_u8);
+  }
 }
+
+/// Integers as `I32`. Floats stay as they are.
+template <class V>
+HWY_INLINE auto widen(V vector) {
+  if constexpr (sizeof(hn::TFromV<V>) == word_bytes) {
+    return vector;
+  } else {
+    return hn::PromoteTo(i32, vector);
+  }
+}
+
+HWY_INLINE F32 to_real(F32 vector) { return vector; }
+
+HWY_INLINE F32 to_real(I32 vector) { return hn::ConvertTo(f32, vector); }
+
+/// The larger of the two, or NaN if either is. Likewise the smaller.
+template <bool Largest, class V>
+HWY_INLINE V extreme(V a, V b) {
+  if constexpr (hwy::IsFloat<hn::TFromV<V>>()) {
+    return hn::IfThenElse(hn::IsNaN(a), a, Largest ? at_least(a, b) : at_most(a, b));
+  } else {
+    return Largest ? hn::Max(a, b) : hn::Min(a, b);
+  }
+}
+
+/// Saturates to int16. Each 16 bytes of the result hold four lanes of `a`, then four of `b`.
+HWY_INLINE I16 pack_halves(I32 a, I32 b) { return hn::ReorderDemote2To(i16, a, b); }
 
 /// Reorders each 16 bytes.
 template <class V>
@@ -89,30 +112,31 @@ struct RealClamp {
 
 /// The nearest integer, with ties away from zero: it truncates after adding the float just below one half.
 HWY_INLINE I32 round_away(F32 value) {
-  return hn::ConvertTo(i32, value + hn::CopySignToAbs(hn::Set(f32, 0x1.fffffep-2F), value));
+  return truncate(value + hn::CopySignToAbs(hn::Set(f32, 0x1.fffffep-2F), value));
 }
 
 /// `Multiplier`, with one for each lane.
 class Multipliers {
  public:
   HWY_INLINE Multipliers(I32 mantissas, I32 left_shifts, I32 right_shifts)
-      : mantissas_(mantissas),
-        left_shifts_(left_shifts),
-        right_shifts_(right_shifts),
-        remainder_masks_(hn::Not(hn::Shl(hn::Set(i32, -1), right_shifts))) {}
+      : mantissas_(mantissas), left_shifts_(left_shifts), shift_right_(right_shifts) {}
 
   HWY_INLINE explicit Multipliers(const Scaling& scaling)
       : Multipliers(hn::Set(i32, scaling.mantissa), hn::Set(i32, scaling.left_shift),
                     hn::Set(i32, scaling.right_shift)) {}
 
   HWY_INLINE I32 operator()(I32 value) const {
-    const I32 product = fraction_multiply(hn::Shl(value, left_shifts_), mantissas_);
-    const I32 threshold = hn::ShiftRight<1>(remainder_masks_) - hn::BroadcastSignBit(product);
-    return hn::Shr(product, right_shifts_) - hn::VecFromMask(i32, (product & remainder_masks_) > threshold);
+    return shift_right_(fraction_multiply(hn::Shl(value, left_shifts_), mantissas_));
+  }
+
+  /// For multipliers below one, where negative results do not matter.
+  HWY_INLINE I32 rectified(I32 value) const {
+    return shift_right_.upward(fraction_multiply(value, mantissas_));
   }
 
  private:
-  I32 mantissas_, left_shifts_, right_shifts_, remainder_masks_;
+  I32 mantissas_, left_shifts_;
+  RoundingShift shift_right_;
 };
 
 /// Adds a zero point to four vectors and clamps them to bytes. Each 16 bytes hold four lanes of each in turn.
@@ -151,6 +175,22 @@ class ByteNarrower {
  private:
   I32 min_, max_, zero_point_;
   std::uint8_t flip_;
+};
+
+/// The same for int16.
+class WideNarrower {
+ public:
+  HWY_INLINE explicit WideNarrower(const ByteResult& result)
+      : min_(hn::Set(i32, result.min - result.zero_point)),
+        max_(hn::Set(i32, result.max - result.zero_point)),
+        zero_point_(hn::Set(i32, result.zero_point)) {}
+
+  HWY_INLINE auto operator()(I32 centered) const {
+    return hn::DemoteTo(half_i16, hn::Min(hn::Max(centered, min_), max_) + zero_point_);
+  }
+
+ private:
+  I32 min_, max_, zero_point_;
 };
 
 /// Byte `index` of each word. Working on the four planes of a vector widens bytes with no shuffle.
@@ -193,7 +233,7 @@ HWY_INLINE void zip(D d, const Pairs pairs, const Function& function) {
   constexpr Index step = hn::MaxLanes(D{});
   const auto* a = reinterpret_cast<const T*>(pairs.a);
   const auto* b = reinterpret_cast<const T*>(pairs.b);
-  auto* out = reinterpret_cast<T*>(pairs.out);
+  auto* out = reinterpret_cast<hn::TFromV<decltype(function(hn::Zero(d), hn::Zero(d)))>*>(pairs.out);
   const Index count = pairs.count;
   const auto a_repeated = hn::Set(d, *a);
   const auto b_repeated = hn::Set(d, *b);

@@ -77,8 +77,10 @@ class Matrix::Packer {
     if (matrix_.is_hybrid_) {
       weight_totals_[channel] = total;
       channel_scales_[channel] = source.type().quantization.scale(row);
-    } else if (pack_ == 4) {
-      biases_[channel] = wrap(biases_[channel] - std::int64_t{total} * matrix_.format_.zero_point);
+    } else {
+      biases_[channel] =
+          wrap(biases_[channel] -
+               std::int64_t{total} * zero_element(matrix_.kernels_, matrix_.format_.zero_point));
     }
   }
 
@@ -98,14 +100,23 @@ Matrix::Matrix(const Workshop& shop, const TensorType& input, const std::vector<
       is_hybrid_(!input.is_quantized() && parts[0].weights->type().is_quantized()),
       asymmetric_inputs_(asymmetric_inputs),
       kernels_(parts[0].weights->type().is_quantized() ? isa_.integer_layers : isa_.real_layers),
-      format_{1, parts[0].weights->type().shape.back(), 0, flip_of(input), unsigned_zero_point(input)},
+      format_(row_format(kernels_, input, 1, parts[0].weights->type().shape.back(), 0)),
       stride_(round_up(parts[0].rows, isa_.lanes)),
       panels_(divide_up(stride_ * std::ssize(parts), panel_blocks * isa_.lanes)),
       words_(divide_up(format_.channels, kernels_.pack)) {
   for (const MatrixPart& part : parts)
     passes_ = kernels_.pack == 1 ? 1 : std::max(passes_, passes_for(*part.weights));
   staged_bytes_ = words_ * passes_ * word_bytes + Index{sizeof(Grid)};
-  packed_ = shop.cache.get([&] { return key_of(parts); }, [&] { return Packer{*this}.pack(parts); });
+  Digest identity;
+  identity.add(is_hybrid_, zero_element(kernels_, format_.zero_point));
+  for (const MatrixPart& part : parts) {
+    identity.add(reinterpret_cast<std::uintptr_t>(part.weights), reinterpret_cast<std::uintptr_t>(part.bias),
+                 part.first_row, part.rows);
+  }
+  PackCache::Entry& shared = shop.matrices[identity.words];
+  if (!shared.owner)
+    shared = shop.cache.get([&] { return key_of(parts); }, [&] { return Packer{*this}.pack(parts); });
+  packed_ = shared;
 }
 
 PackCache::Key Matrix::key_of(const std::vector<MatrixPart>& parts) const {
@@ -125,8 +136,9 @@ void Matrix::stage(const void* row, std::byte* staged) const {
   }
   const auto* values = static_cast<const float*>(row);
   const DynamicQuantization grid{isa_.matrices.range_of(values, format_.channels), asymmetric_inputs_};
-  isa_.matrices.quantize_row(grid.inverse_scale(), grid.zero_point(), values, staged, format_.channels);
-  *reinterpret_cast<Grid*>(staged + bytes) = {grid.scale(), kernels_.pack == 4 ? grid.zero_point() + 128 : 0};
+  isa_.matrices.quantize_row(grid.inverse_scale(), grid.zero_point(), kernels_.pack, values, staged,
+                             format_.channels);
+  *reinterpret_cast<Grid*>(staged + bytes) = {grid.scale(), zero_element(kernels_, grid.zero_point() + 128)};
 }
 
 void Matrix::multiply(const std::byte* staged, Index count, std::byte* results, ThreadPool& threads,
@@ -144,7 +156,7 @@ void Matrix::multiply(const std::byte* staged, Index count, std::byte* results, 
     isa_.matrices.scale_sums(
         {part_of<std::int32_t>(packed_, weight_totals).data(), part_of<float>(packed_, channel_scales).data(),
          part_of<float>(packed_, real_biases).data(), zero, scale},
-        results + row * result_bytes(), result_bytes() / word_bytes);
+        results + row * result_bytes(), result_bytes() / word_bytes, 1);
   }
 }
 

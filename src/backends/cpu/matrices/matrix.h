@@ -85,18 +85,4 @@ class ChannelRounder {
   ByteResult result_;
 };
 
-/// Divides a task's scratch memory.
-class ScratchLayout {
- public:
-  /// The offset of a new region. Kernels may overrun each by a few vectors.
-  Index take(Index bytes) {
-    return std::exchange(bytes_, bytes_ + round_up(bytes, buffer_alignment) + 2 * buffer_alignment);
-  }
-
-  std::size_t bytes() const { return bytes_; }
-
- private:
-  Index bytes_ = 0;
-};
-
 }  // namespace gannet::cpu

@@ -144,10 +144,18 @@ Refusal recurrent_refusal(const Graph& graph, const Node& node) {
 
 Kernel recurrent_kernel(const Workshop& shop, std::size_t position) {
   const Op& op = shop.graph.nodes[position].op;
-  if (const auto* rnn = std::get_if<Rnn>(&op)) return rnn_kernel(shop, position, *rnn);
-  if (const auto* gru = std::get_if<Gru>(&op)) return gru_kernel(shop, position, *gru);
-  if (const auto* svdf = std::get_if<Svdf>(&op)) return svdf_kernel(shop, position, *svdf);
-  return lstm_kernel(shop, position);
+  // The matrices are packed, so the kernel does not read them.
+  const auto without = [](Kernel kernel, std::size_t first, std::size_t last) {
+    for (std::size_t i = first; i < std::min(last, kernel.inputs.size()); ++i) kernel.inputs[i] = {};
+    return kernel;
+  };
+  if (const auto* rnn = std::get_if<Rnn>(&op))
+    return without(rnn_kernel(shop, position, *rnn), Rnn::input_weights, Rnn::state);
+  if (const auto* gru = std::get_if<Gru>(&op))
+    return without(gru_kernel(shop, position, *gru), Gru::input_weights, Gru::state);
+  if (const auto* svdf = std::get_if<Svdf>(&op))
+    return without(svdf_kernel(shop, position, *svdf), Svdf::feature_weights, Svdf::time_weights);
+  return without(lstm_kernel(shop, position), Lstm::input_weights, Lstm::output_state);
 }
 
 const Tensor* constant_input(const Graph& graph, const Node& node, std::size_t index) {

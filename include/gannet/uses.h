@@ -4,7 +4,7 @@
 
 #include "gannet/graph.h"
 
-namespace gannet {
+namespace [[gnu::visibility("default")]] gannet {
 
 /// Who writes and who reads each value, as of the moment it was made.
 class Uses {

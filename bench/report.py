@@ -1,0 +1,147 @@
+"""Measures speed, share of the peak, threads, start-up, memory and call costs, and prints them as Markdown."""
+
+import argparse
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import timeit
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+import compare
+import engines
+import gannet
+import startup
+from cases import Case, find_cases
+from chart import bar_chart
+
+PEER_NAMES = {"ai-edge-litert": "LiteRT", "openvino": "OpenVINO", "onnxruntime": "ONNX Runtime"}
+
+
+def print_row(cells: Iterable[object]) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def print_header(*names: str) -> None:
+    print()
+    print_row(names)
+    print("|---|" + "--:|" * (len(names) - 1))
+
+
+def figure(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.1f}"
+
+
+def share_of_peak(case: Case, microseconds: float, peak: gannet.Peak) -> str:
+    runner = gannet.load(case.path)
+    runner.start_profile()
+    runner.run(*case.first_call()[0])
+    seconds = sum(map(peak.seconds_for, runner.profile()))
+    return f"{seconds * 1e6 / microseconds:.0%}" if seconds else ""
+
+
+def report_speed(cases: list[Case], seconds: float) -> list[compare.Result]:
+    peak = gannet.cpu_peak()
+    print(f"Peak: {peak.real / 1e9:.0f} float and {peak.integer / 1e9:.0f} integer GMAC/s.")
+    print_header("Model", "Gannet", *PEER_NAMES.values(), "Ratio", "Share of peak")
+    results = []
+    for case in cases:
+        results.append(result := compare.measure(case, 1, seconds, {"gannet": engines.open_gannet}))
+        if "gannet" in result.faults:
+            sys.exit(f"{case.path}: {result.faults['gannet']}")
+        times = result.microseconds
+        print_row(
+            [
+                f"{result.family}/{result.model}",
+                *(
+                    figure(times[name]) if name in times else "refused" * (name in result.faults)
+                    for name in ["gannet", *PEER_NAMES]
+                ),
+                f"{result.ratio:.2f}" if result.ratio else "",
+                share_of_peak(case, times["gannet"], peak),
+            ]
+        )
+    print_header("Family", "Geometric mean of the ratios")
+    for family, ratios in compare.ratios_by_family(results).items():
+        print_row([family, f"{statistics.geometric_mean(ratios):.2f}"])
+    return results
+
+
+def report_process(cases: list[Case], seconds: float) -> None:
+    print_header(
+        "Model",
+        "Gain of 2 threads",
+        "Time of 2, a core busy",
+        "Start-up, ms",
+        "LiteRT's",
+        "Memory, MB",
+        "LiteRT's",
+        "Arena, KB",
+    )
+    for case in cases:
+        inputs, _ = case.first_call()
+        runs = {
+            name: engines.open_gannet(case.path, inputs, threads)
+            for name, threads in [("one", 1), ("two", 2)]
+        }
+        quiet = compare.median_times(runs, inputs, seconds)
+        with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as hog:
+            try:
+                busy = compare.median_times(runs, inputs, seconds)
+            finally:
+                hog.kill()
+        costs = [startup.measure(engine, case.path) for engine in startup.ENGINES]
+        runner = gannet.load(case.path)
+        runner.run(*inputs)
+        print_row(
+            [
+                case.path.stem,
+                f"{quiet['one'] / quiet['two']:.2f}",
+                f"{busy['two'] / busy['one']:.2f}",
+                *(figure(cost[column]) if cost else "" for column in (0, 1) for cost in costs),
+                f"{runner.arena_bytes / 1e3:,.0f}",
+            ]
+        )
+
+
+def report_calls() -> None:
+    network = gannet.Network()
+    network.output(
+        "y", network.add("Unary", network.input("x", gannet.TensorType(np.float32, [16])), kind="Neg")
+    )
+    run, x = gannet.load(network).run, np.ones(16, np.float32)
+    python = min(timeit.repeat(lambda: run(x), number=20000, repeat=5)) / 20000 * 1e6
+    with tempfile.TemporaryDirectory() as folder:
+        network.save(path := Path(folder) / "one.gannet")
+        timing = subprocess.check_output(
+            [sys.executable, "-m", "gannet", "bench", path, "--json", "--seconds=0.1"]
+        )
+    native = json.loads(timing)["median_microseconds"]
+    print(f"\nA model of one operator takes {native:.2f} µs from C++ and {python:.2f} µs from Python.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="holds .tflite and .onnx files")
+    parser.add_argument("--seconds", type=float, default=0.5, help="for each engine on each model")
+    parser.add_argument("--chart", type=Path, help="write the ratios to this SVG file")
+    args = parser.parse_args()
+    cases = find_cases(args.folder)
+    if not cases:
+        parser.error(f"{args.folder} holds no model")
+    print(
+        f"gannet {gannet.__version__} ({gannet.cpu_isa()}), {engines.describe([case.path for case in cases])}."
+    )
+    results = report_speed(cases, args.seconds)
+    if args.chart:
+        args.chart.write_text(bar_chart({f"{r.family}/{r.model}": r.ratio for r in results if r.ratio}))
+    report_process(cases, args.seconds / 2)
+    report_calls()
+
+
+if __name__ == "__main__":
+    main()

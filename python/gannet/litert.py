@@ -1,0 +1,265 @@
+"""A stand-in for LiteRT's `Interpreter`: change the import, and a script runs on Gannet.
+
+Only inputs and outputs have tensors. Inner ones exist as a few rows at a time, or not at all.
+"""
+
+import enum
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+import gannet
+
+Details = dict[str, Any]
+
+
+class OpResolverType(enum.Enum):
+    """`BUILTIN_REF` runs on CpuRef. Integer results are the same for all."""
+
+    AUTO = 0
+    BUILTIN = 1
+    BUILTIN_REF = 2
+    BUILTIN_WITHOUT_DEFAULT_DELEGATES = 3
+
+
+def _details(
+    name: str, index: int, type: gannet.TensorType, shape: Sequence[int], signature: Sequence[int | None]
+) -> Details:
+    is_per_tensor = len(type.scales) == 1
+    return {
+        "name": name,
+        "index": index,
+        "shape": np.array(shape, np.int32),
+        "shape_signature": np.array([-1 if size is None else size for size in signature], np.int32),
+        "dtype": type.dtype.type,
+        "quantization": (type.scales[0], type.zero_points[0]) if is_per_tensor else (0.0, 0),
+        "quantization_parameters": {
+            "scales": np.array(type.scales, np.float32),
+            "zero_points": np.array(type.zero_points, np.int32),
+            "quantized_dimension": type.axis,
+        },
+        "sparsity_parameters": {},
+    }
+
+
+class _Entry:
+    """One way into a model. It is compiled again only for shapes that the last compilation does not take."""
+
+    def __init__(self, content: bytes, signature: str, backends: list[str], threads: int) -> None:
+        self._content, self._signature, self._backends, self._threads = content, signature, backends, threads
+        self.declared = gannet.read(content, signature=signature)
+        self.runner: gannet.Runner | None = None
+
+    def network_for(self, shapes: Sequence[Sequence[int]]) -> gannet.Network:
+        return gannet.read(self._content, signature=self._signature, input_shapes=shapes)
+
+    def runner_for(self, shapes: Sequence[Sequence[int]]) -> gannet.Runner:
+        if self.runner is None or not all(map(_takes, [port.shape for port in self.runner.inputs], shapes)):
+            declared = [value.type.shape for _, value in self.declared.inputs]
+            network = self.declared if all(map(_takes, declared, shapes)) else self.network_for(shapes)
+            self.runner = gannet.load(network, self._backends, self._threads)
+        return self.runner
+
+
+def _takes(open_shape: Sequence[int | None] | None, shape: Sequence[int]) -> bool:
+    return open_shape is None or (
+        len(open_shape) == len(shape)
+        and all(size in (None, given) for size, given in zip(open_shape, shape, strict=True))
+    )
+
+
+class SignatureRunner:
+    """Called with arrays by name, it returns a dict of arrays."""
+
+    def __init__(self, entry: _Entry, signature: Any) -> None:
+        self._entry, self._signature = entry, signature
+
+    def __call__(self, **inputs: ArrayLike) -> dict[str, NDArray[Any]]:
+        names = [port.name for port in self._signature.inputs]
+        if sorted(inputs) != sorted(names):
+            raise ValueError(f"the signature takes the inputs {names}, but got {list(inputs)}")
+        arrays = [inputs[name] for name in names]
+        outputs = self._entry.runner_for([np.shape(array) for array in arrays]).run(*arrays)
+        return {port.name: array for port, array in zip(self._signature.outputs, outputs, strict=True)}
+
+    def get_input_details(self) -> dict[str, Details]:
+        """By name."""
+        return self._by_name(self._signature.inputs, self._entry.declared.inputs)
+
+    def get_output_details(self) -> dict[str, Details]:
+        """By name."""
+        return self._by_name(self._signature.outputs, self._entry.declared.outputs)
+
+    @staticmethod
+    def _by_name(notes: Sequence[Any], ports: Sequence[tuple[str, gannet.Value]]) -> dict[str, Details]:
+        details = {}
+        for note, (name, value) in zip(notes, ports, strict=True):
+            sizes = value.type.shape or ()
+            details[name] = _details(
+                name, note.tensor, value.type, [1 if size is None else size for size in sizes], sizes
+            )
+        return details
+
+
+class Interpreter:
+    """Takes the arguments of LiteRT's class. Delegates, and options that only tune LiteRT, have no effect."""
+
+    def __init__(
+        self,
+        model_path: str | os.PathLike[str] | None = None,
+        model_content: bytes | None = None,
+        experimental_delegates: Any = None,
+        num_threads: int | None = None,
+        experimental_op_resolver_type: OpResolverType = OpResolverType.AUTO,
+        experimental_preserve_all_tensors: bool = False,
+        **_tuning: Any,
+    ) -> None:
+        if (model_path is None) == (model_content is None):
+            raise ValueError("give one of `model_path` and `model_content`")
+        if experimental_preserve_all_tensors:
+            raise ValueError(
+                "inner tensors are not kept; `gannet compare MODEL --dump FOLDER` saves them all"
+            )
+        is_reference = experimental_op_resolver_type.name == "BUILTIN_REF"
+        self._backends = ["CpuRef"] if is_reference else ["CpuAcc", "CpuRef"]
+        self._threads = max(num_threads or 1, 1)
+        try:
+            self._content = (
+                Path(model_path).read_bytes() if model_path is not None else bytes(model_content or b"")
+            )
+            self._info = gannet.describe(self._content)
+            self._main = _Entry(self._content, "", self._backends, self._threads)
+        except (OSError, gannet.Error) as error:
+            raise ValueError(f"{model_path or 'model_content'}: {error}") from error
+        if not self._info.outputs:
+            raise ValueError(
+                f"{model_path or 'model_content'} is not a TFLite model; open it with gannet.load"
+            )
+        self._signatures: dict[str, SignatureRunner] = {}
+        self._entries = [self._main]
+        self._input_indices = [note.tensor for note in self._info.inputs]
+        self._output_indices = [note.tensor for note in self._info.outputs]
+        self._notes = {note.tensor: note for note in [*self._info.outputs, *self._info.inputs]}
+        ports = [*self._main.declared.outputs, *self._main.declared.inputs]
+        self._types = {
+            index: value.type
+            for index, (_, value) in zip(self._output_indices + self._input_indices, ports, strict=True)
+        }
+        self._tensors = {
+            index: np.zeros(note.shape, self._types[index].dtype) for index, note in self._notes.items()
+        }
+        self._runner: gannet.Runner | None = None
+        self._is_resized = False
+
+    def allocate_tensors(self) -> None:
+        """Compiles the model for the inputs' shapes."""
+        shapes = [self._tensors[index].shape for index in self._input_indices]
+        self._runner = self._main.runner_for(shapes)
+        if not self._is_resized:
+            return
+        self._is_resized = False
+        self._runner.reset()
+        for index, (_, value) in zip(
+            self._output_indices, self._main.network_for(shapes).outputs, strict=True
+        ):
+            if value.type.shape is not None and index not in self._input_indices:
+                self._tensors[index] = np.zeros(
+                    [1 if size is None else size for size in value.type.shape], value.type.dtype
+                )
+
+    def get_input_details(self) -> list[Details]:
+        """The name, index, shape, type and quantization of each input."""
+        return [self._describe(index) for index in self._input_indices]
+
+    def get_output_details(self) -> list[Details]:
+        """The same for each output."""
+        return [self._describe(index) for index in self._output_indices]
+
+    def get_tensor_details(self) -> list[Details]:
+        """The same for both."""
+        return [self._describe(index) for index in sorted(self._tensors)]
+
+    def resize_tensor_input(self, input_index: int, tensor_size: Sequence[int], strict: bool = False) -> None:
+        """With `strict`, only sizes that the model leaves open can change. Call `allocate_tensors` next."""
+        if input_index not in self._input_indices:
+            raise ValueError(f"tensor {input_index} is not an input")
+        declared = self._types[input_index]
+        if strict and not _takes(declared.shape, tensor_size):
+            raise RuntimeError(
+                f"input {input_index} has the shape {declared.shape}, so it cannot take {list(tensor_size)}"
+            )
+        if tuple(tensor_size) != self._tensors[input_index].shape:
+            self._tensors[input_index] = np.zeros(tensor_size, declared.dtype)
+            self._runner, self._is_resized = None, True
+
+    def set_tensor(self, tensor_index: int, value: ArrayLike) -> None:
+        """Copies `value` into an input."""
+        tensor, array = self._tensor(tensor_index), np.asarray(value)
+        if array.dtype != tensor.dtype or array.shape != tensor.shape:
+            raise ValueError(
+                f"cannot set tensor {tensor_index}: got {array.dtype}{list(array.shape)}, "
+                f"but expected {tensor.dtype}{list(tensor.shape)}"
+            )
+        tensor[...] = array
+
+    def get_tensor(self, tensor_index: int) -> NDArray[Any]:
+        """A copy of an input or output."""
+        return self._tensor(tensor_index).copy()
+
+    def tensor(self, tensor_index: int) -> Callable[[], NDArray[Any]]:
+        """A function that returns an input or output as it is at the moment, without a copy."""
+        return lambda: self._tensor(tensor_index)
+
+    def invoke(self) -> None:
+        """Runs the model."""
+        if self._runner is None:
+            raise RuntimeError("call allocate_tensors() before invoke()")
+        tensors = self._tensors
+        tensors.update(
+            zip(
+                self._output_indices,
+                self._runner.run(*[tensors[index] for index in self._input_indices]),
+                strict=True,
+            )
+        )
+
+    def reset_all_variables(self) -> None:
+        """Returns recurrent state to what it was before the first run."""
+        for entry in self._entries:
+            if entry.runner is not None:
+                entry.runner.reset()
+
+    def get_signature_list(self) -> dict[str, dict[str, list[str]]]:
+        """The names of the inputs and outputs of each signature."""
+        return {
+            signature.name: {
+                "inputs": sorted(port.name for port in signature.inputs),
+                "outputs": sorted(port.name for port in signature.outputs),
+            }
+            for signature in self._info.signatures
+        }
+
+    def get_signature_runner(self, signature_key: str | None = None) -> SignatureRunner:
+        """The key may be left out if there is only one. Each signature has its own state."""
+        signatures = {signature.name: signature for signature in self._info.signatures}
+        key = next(iter(signatures)) if signature_key is None and len(signatures) == 1 else signature_key
+        if key is None or key not in signatures:
+            raise ValueError(f"there is no signature {key!r}; the model has {list(signatures)}")
+        if key not in self._signatures:
+            self._entries.append(_Entry(self._content, key, self._backends, self._threads))
+            self._signatures[key] = SignatureRunner(self._entries[-1], signatures[key])
+        return self._signatures[key]
+
+    def _tensor(self, index: int) -> NDArray[Any]:
+        if index not in self._tensors:
+            raise ValueError(f"tensor {index} is neither an input nor an output, and only those are kept")
+        return self._tensors[index]
+
+    def _describe(self, index: int) -> Details:
+        note, declared = self._notes[index], self._types[index]
+        signature = note.shape if declared.shape is None else declared.shape
+        return _details(note.name, index, declared, self._tensors[index].shape, signature)

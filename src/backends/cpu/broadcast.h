@@ -1,0 +1,16 @@
+#pragma once
+
+#include "backends/cpu/nodes.h"
+
+namespace gannet::cpu {
+
+/// Whether broadcasting `shape` to `result` only repeats it whole, as with one number for each channel.
+bool repeats_whole(const Shape& shape, const Shape& result);
+
+/// Fills `bytes` of `to` with copies of `period`.
+void lay_side_by_side(std::span<const std::byte> period, std::byte* to, Index bytes);
+
+/// Runs `kernel` over two inputs that broadcast, in runs that are as long as can be.
+Task broadcast_task(const Site& site, const RunFunction& kernel);
+
+}  // namespace gannet::cpu

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "backends/cpu/chains/requantization.h"
+
+namespace gannet::cpu {
+
+/// The int8 grid of a hybrid layer's image, with its zero point as an unsigned byte.
+struct ImageGrid {
+  float scale = 1;
+  std::uint8_t zero_point = 0;
+};
+
+/// Turns a row that the last layer of a chain wrote into a row of its result.
+class RowExport {
+ public:
+  RowExport(const Workshop& shop, const Layer& layer, const Target& target, Index sum_parts);
+
+  /// The size of a row of `width` pixels as the layer writes it.
+  Index row_bytes(Index width) const;
+
+  /// It may change `from`.
+  void operator()(const RowFormat& format, ImageGrid grid, std::byte* from, std::byte* to) const;
+
+ private:
+  void prepare_hybrid(const Layer& layer);
+  void prepare_wide(const Graph& graph, const Layer& layer);
+
+  const Isa& isa_;
+  Target target_;
+  RowFunction export_;
+  /// In a group, for each block.
+  Index vectors_;
+  Index blocks_, sum_parts_;
+  Activation activation_;
+  Bounds bounds_;
+  // By channel, in whole blocks. Hybrid layers have the first three, and int16 ones the rest.
+  std::vector<std::int32_t> weight_totals_;
+  std::vector<float> scales_, biases_;
+  std::vector<std::int32_t> mantissas_;
+  std::vector<std::int64_t> offsets_, shifts_;
+};
+
+}  // namespace gannet::cpu

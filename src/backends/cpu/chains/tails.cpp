@@ -1,0 +1,115 @@
+#include "backends/cpu/chains/tails.h"
+
+#include <numeric>
+
+#include "backends/cpu/broadcast.h"
+
+namespace gannet::cpu {
+namespace {
+
+bool is_one_for_each_channel(const Shape& shape, const Shape& result) {
+  return shape.rank() > 0 && shape.rank() <= result.rank() && shape.count() == shape.back() &&
+         shape.back() == result.back();
+}
+
+/// The position among the inputs of tail `index` of the value before it.
+std::size_t chained_input(const TailNodes& tails, std::size_t index) {
+  return tails.nodes[index]->inputs[0] == (index == 0 ? tails.source : tails.nodes[index - 1]->outputs[0])
+             ? 0
+             : 1;
+}
+
+}  // namespace
+
+bool can_be_tail(const Graph& graph, const Node& node, Value value) {
+  const TensorType& type = graph[value].type;
+  const TensorType& result = graph[node.outputs[0]].type;
+  if (element_bytes(result) != element_bytes(type) || result.shape != type.shape) return false;
+  if (std::holds_alternative<Binary>(node.op)) {
+    const ValueInfo& other = graph[node.inputs[node.inputs[0] == value ? 1 : 0]];
+    return other.type.shape == type.shape || other.type.shape.count() == 1 ||
+           (other.constant && is_one_for_each_channel(other.type.shape, type.shape));
+  }
+  return node.inputs[0] == value &&
+         (std::holds_alternative<Unary>(node.op) || std::holds_alternative<Clamp>(node.op) ||
+          std::holds_alternative<Lookup>(node.op));
+}
+
+std::vector<Value> TailNodes::other_inputs() const {
+  std::vector<Value> others;
+  for (std::size_t i = 0; i < nodes.size(); ++i)
+    others.push_back(nodes[i]->input(1 - chained_input(*this, i)));
+  return others;
+}
+
+std::optional<Tails> Tails::plan(const Isa& isa, const TailNodes& tails, const PlanContext& context) {
+  constexpr Index wanted_pattern = 512;
+  const TensorType& source = context.type(tails.source);
+  Tails planned;
+  planned.size_ = element_bytes(source);
+  for (std::size_t i = 0; i < tails.nodes.size(); ++i) {
+    const Node& node = *tails.nodes[i];
+    const Operands in = context.operands(node);
+    const Site site{isa, in, context.type(node.outputs[0])};
+    if (site.result.shape != source.shape) return {};
+    const auto kernel = [&](const auto& op) -> RunFunction {
+      if constexpr (requires { run_function(op, site); }) return run_function(op, site);
+      return {};
+    };
+    const std::size_t other = 1 - chained_input(tails, i);
+    Tail& tail =
+        planned.tails_.emplace_back(Tail{std::visit(kernel, node.op), tails.first_input + i, other == 0});
+    if (!std::holds_alternative<Binary>(node.op)) continue;
+    const Shape& shape = in[other].shape;
+    tail.is_aligned = shape.count() == source.shape.count();
+    tail.repeats = !tail.is_aligned && shape.count() == 1;
+    if (tail.is_aligned || tail.repeats) continue;
+    if (in.data(other) == nullptr || !is_one_for_each_channel(shape, source.shape)) return {};
+    // Whole vectors, where that is not much longer.
+    const Index multiple = shape.back() < wanted_pattern
+                               ? buffer_alignment / std::gcd(buffer_alignment, shape.back() * planned.size_)
+                               : 1;
+    tail.pattern.resize(round_up(divide_up(wanted_pattern, shape.back()), multiple) * in[other].bytes());
+    lay_side_by_side({in.data(other), in[other].bytes()}, tail.pattern.data(), std::ssize(tail.pattern));
+  }
+  return planned;
+}
+
+void Tails::operator()(const Call& call, std::byte* first, const std::byte* last) const {
+  for (const Tail& tail : tails_) {
+    const std::byte* other = tail.pattern.empty() ? call.inputs[tail.input] : tail.pattern.data();
+    if (tail.is_aligned) other += first - call.outputs[0];
+    const Index step = tail.pattern.empty() ? last - first : std::ssize(tail.pattern);
+    for (Index done = 0; done < last - first; done += step) {
+      std::byte* at = first + done;
+      const Index count = std::min(step, last - at) / size_;
+      tail.kernel(tail.is_second ? Pairs{other, at, at, count, tail.repeats, false}
+                                 : Pairs{at, other, at, count, false, tail.repeats});
+    }
+  }
+}
+
+Task run_apart(const Isa& isa, const Task& head, const TailNodes& tails, const PlanContext& context) {
+  ScratchLayout scratch;
+  std::vector<Task> tasks{head};
+  std::vector<Index> results{scratch.take(static_cast<Index>(context.type(tails.source).bytes()))};
+  std::size_t most_scratch = head.scratch_bytes;
+  for (const Node* node : tails.nodes) {
+    most_scratch = std::max(most_scratch, tasks.emplace_back(node_task(isa, *node, context)).scratch_bytes);
+    results.push_back(scratch.take(static_cast<Index>(context.type(node->outputs[0]).bytes())));
+  }
+  const Index shared = scratch.take(static_cast<Index>(most_scratch));
+  const auto run = [=](const Call& call) {
+    std::byte* result = call.scratch + results[0];
+    tasks[0].run({call.inputs, {&result, 1}, call.scratch + shared, call.threads, call.limits});
+    for (std::size_t i = 1; i < tasks.size(); ++i) {
+      std::array<const std::byte*, 2> inputs{result, call.inputs[tails.first_input + i - 1]};
+      if (chained_input(tails, i - 1) == 1) std::swap(inputs[0], inputs[1]);
+      result = i + 1 < tasks.size() ? call.scratch + results[i] : call.outputs[0];
+      tasks[i].run({inputs, {&result, 1}, call.scratch + shared, call.threads, call.limits});
+    }
+  };
+  return {run, scratch.bytes()};
+}
+
+}  // namespace gannet::cpu

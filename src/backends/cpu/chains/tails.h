@@ -1,0 +1,46 @@
+// The elementwise nodes after a chain run on each strip of its result, in place, while that is in cache.
+#pragma once
+
+#include "backends/cpu/nodes.h"
+
+namespace gannet::cpu {
+
+/// Whether `node`, which reads `value`, is likely to keep its shape and its element size.
+bool can_be_tail(const Graph& graph, const Node& node, Value value);
+
+/// Elementwise nodes, each of which reads the one before. The first reads `source`.
+struct TailNodes {
+  Value source;
+  std::vector<const Node*> nodes;
+  /// The kernel's inputs from this one on are each node's other input, or absent.
+  std::size_t first_input;
+
+  std::vector<Value> other_inputs() const;
+};
+
+class Tails {
+ public:
+  /// Nothing if broadcasting does not let them run in place after all.
+  static std::optional<Tails> plan(const Isa& isa, const TailNodes& tails, const PlanContext& context);
+
+  /// On whole pixels of the kernel's output.
+  void operator()(const Call& call, std::byte* first, const std::byte* last) const;
+
+ private:
+  struct Tail {
+    RunFunction kernel;
+    std::size_t input;
+    bool is_second;
+    /// The other input has the same shape, or is a table, or one number. If none, it is `pattern`.
+    bool is_aligned = false, repeats = false;
+    Buffer pattern{};
+  };
+
+  std::vector<Tail> tails_;
+  Index size_ = 1;
+};
+
+/// Runs `head` and then each node in full, through scratch memory.
+Task run_apart(const Isa& isa, const Task& head, const TailNodes& tails, const PlanContext& context);
+
+}  // namespace gannet::cpu

@@ -1,0 +1,191 @@
+// Operators that reduce or normalize along one axis.
+#include "backends/cpu/kernels/kernels.h"
+#include "backends/cpu/kernels/real_math.h"
+
+namespace gannet::cpu::GANNET_TARGET {
+namespace {
+
+/// One row of a `Lines`.
+template <class D>
+class Line {
+ public:
+  using T = hn::TFromD<D>;
+
+  HWY_INLINE Line(const Lines& lines, Index row)
+      : in_(reinterpret_cast<const T*>(lines.in) + row * lines.depth), end_(lines.end), depth_(lines.depth) {}
+
+  HWY_INLINE auto first() const { return widen(hn::Set(D{}, *in_)); }
+
+  /// Folds `term(vector, position)` into `start`, which must make no difference when it is folded again.
+  template <class V, class Term, class Fold>
+  HWY_INLINE V fold(V start, const Term& term, const Fold& combine) const {
+    V totals[2] = {start, start};
+    Index i = 0;
+    for (; i + 2 * lanes <= depth_; i += 2 * lanes) {
+      totals[0] = combine(totals[0], term(widen(load(D{}, in_ + i)), i));
+      totals[1] = combine(totals[1], term(widen(load(D{}, in_ + i + lanes)), i + lanes));
+    }
+    for (; i < depth_; i += lanes) {
+      const V terms = term(widen(load_until(D{}, in_ + i, end_)), i);
+      totals[0] = combine(totals[0], hn::IfThenElse(hn::FirstN(hn::DFromV<V>{}, depth_ - i), terms, start));
+    }
+    return combine(totals[0], totals[1]);
+  }
+
+  /// In every lane.
+  template <class Term>
+  HWY_INLINE auto sum(const Term& term) const {
+    const hn::DFromV<decltype(first())> d;
+    return hn::SumOfLanes(d, fold(hn::Zero(d), term, [](auto a, auto b) GANNET_INLINE { return a + b; }));
+  }
+
+  /// In every lane. It is NaN if any element is.
+  template <bool Largest>
+  HWY_INLINE auto best() const {
+    const hn::DFromV<decltype(first())> d;
+    const auto each =
+        fold(first(), same, [](auto a, auto b) GANNET_INLINE { return extreme<Largest>(a, b); });
+    const auto result = Largest ? hn::MaxOfLanes(d, each) : hn::MinOfLanes(d, each);
+    return hn::AllTrue(d, each == each) ? result
+                                        : hn::SumOfLanes(d, each);  // NOLINT(misc-redundant-expression)
+  }
+
+  /// A row's last vector runs into the next row, which is then overwritten.
+  template <class Function>
+  HWY_INLINE void write(float* out, const float* out_end, const Function& function) const {
+    for (Index i = 0; i < depth_; i += lanes)
+      store_until(function(load_until(f32, in_ + i, end_), i), out + i, out_end);
+  }
+
+  static constexpr auto same = [](auto x, Index /*position*/) GANNET_INLINE { return x; };
+
+ private:
+  const T* in_;
+  const std::byte* end_;
+  Index depth_;
+};
+
+using RealLine = Line<hn::ScalableTag<float>>;
+
+/// Calls `body(line, its results, the end of all results)`.
+template <class Body>
+HWY_INLINE void for_each_real_line(const Lines lines, const Body& body) {
+  auto* out = reinterpret_cast<float*>(lines.out);
+  for (Index row = 0; row < lines.count; ++row)
+    body(RealLine{lines, row}, out + row * lines.depth, out + lines.count * lines.depth);
+}
+
+/// The first of the largest values in each lane. As in the reference, a NaN wins only if it comes first.
+struct Contest {
+  HWY_INLINE void enter(F32 values, I32 positions) {
+    const auto wins = values > best;
+    best = hn::IfThenElse(wins, values, best);
+    winners = hn::IfThenElse(hn::RebindMask(i32, wins), positions, winners);
+  }
+
+  F32 best;
+  I32 winners = hn::Zero(i32);
+};
+
+template <class D>
+HWY_INLINE void find_extremes_of(D d, F32 sign, Index inner, const Lines lines) {
+  const auto* in = reinterpret_cast<const hn::TFromD<D>*>(lines.in);
+  auto* out = reinterpret_cast<std::int32_t*>(lines.out);
+  const auto values = [&](Index at)
+                          GANNET_INLINE { return to_real(widen(load_until(d, in + at, lines.end))) ^ sign; };
+  for (Index row = 0; row < lines.count; ++row, in += lines.depth * inner, out += inner) {
+    if (inner > 1) {
+      for (Index first = 0; first < inner; first += lanes) {
+        Contest contest{values(first)};
+        for (std::int32_t at = 1; at < lines.depth; ++at)
+          contest.enter(values(at * inner + first), hn::Set(i32, at));
+        store_until(contest.winners, out + first, out + inner);
+      }
+      continue;
+    }
+    const F32 first = to_real(widen(hn::Set(d, *in))) ^ sign;
+    const I32 depth = hn::Set(i32, static_cast<std::int32_t>(lines.depth));
+    Contest contest{first};
+    I32 positions = hn::Iota(i32, 0);
+    for (Index at = 0; at < lines.depth; at += lanes, positions += hn::Set(i32, lanes))
+      contest.enter(hn::IfThenElse(hn::RebindMask(f32, positions < depth), values(at), first), positions);
+    const auto loses = hn::RebindMask(i32, contest.best < hn::MaxOfLanes(f32, contest.best));
+    *out = hn::GetLane(hn::MinOfLanes(i32, hn::IfThenElse(loses, depth, contest.winners)));
+  }
+}
+
+}  // namespace
+
+void real_softmax(const Softmax& op, const Lines& lines) {
+  const F32 beta = real(op.beta);
+  const Index depth = lines.depth;
+  for_each_real_line(lines, [&](const RealLine& line, float* out, const float* end) GANNET_INLINE {
+    const F32 largest = hn::MaxOfLanes(
+        f32,
+        line.fold(line.first(), RealLine::same, [](F32 a, F32 b) GANNET_INLINE { return hn::Max(a, b); }));
+    const F32 sum = line.sum([&](F32 x, Index at) GANNET_INLINE {
+      const F32 weights = exp_of_negative((x - largest) * beta);
+      store_until(weights, out + at, end);
+      return weights;
+    });
+    if (op.logarithm)
+      return line.write(
+          out, end, [&, base = log(sum)](F32 x, Index) GANNET_INLINE { return (x - largest) * beta - base; });
+    const F32 share = real(1) / sum;
+    for (Index at = 0; at < depth; at += lanes)
+      store_until(load_until(f32, out + at, end) * share, out + at, end);
+  });
+}
+
+void layer_norm(const LayerNorm& op, const float* gain, const float* bias, const Lines& lines) {
+  const Index depth = lines.depth;
+  const F32 count = real(static_cast<float>(depth));
+  for_each_real_line(lines, [&](const RealLine& line, float* out, const float* end) GANNET_INLINE {
+    // Measuring from one element keeps a large common part out of the sums.
+    const F32 origin = op.centers ? line.first() : real(0);
+    const F32 mean =
+        op.centers ? line.sum([&](F32 x, Index) GANNET_INLINE { return x - origin; }) / count : real(0);
+    const auto centered = [&](F32 x) GANNET_INLINE { return x - origin - mean; };
+    const F32 variance =
+        line.sum([&](F32 x, Index) GANNET_INLINE { return centered(x) * centered(x); }) / count;
+    const F32 scale = real(1) / hn::Sqrt(variance + real(op.epsilon));
+    line.write(out, end, [&](F32 x, Index at) GANNET_INLINE {
+      F32 result = centered(x) * scale;
+      if (gain != nullptr) result *= load_until(f32, gain + at, gain + depth);
+      return bias != nullptr ? result + load_until(f32, bias + at, bias + depth) : result;
+    });
+  });
+}
+
+void l2_normalize(const Lines& lines) {
+  for_each_real_line(lines, [&](const RealLine& line, float* out, const float* end) GANNET_INLINE {
+    const F32 length = hn::Sqrt(line.sum([](F32 x, Index) GANNET_INLINE { return x * x; }));
+    line.write(out, end, [scale = real(1) / at_least(real(1e-6F), length)](F32 x, Index) GANNET_INLINE {
+      return x * scale;
+    });
+  });
+}
+
+void fold_lines(PoolRow::Kind kind, const Lines& lines) {
+  with_lanes(lines.type, [kind, job = lines]<class D>(D /*d*/) GANNET_INLINE {
+    for (Index row = 0; row < job.count; ++row) {
+      const Line<D> line{job, row};
+      const auto put = [&](auto vector) GANNET_INLINE {
+        const auto result = hn::GetLane(vector);
+        std::memcpy(job.out + row * word_bytes, &result, word_bytes);
+      };
+      switch (kind) {
+        case PoolRow::Kind::Max: put(line.template best<true>()); break;
+        case PoolRow::Kind::Min: put(line.template best<false>()); break;
+        default: put(line.sum(Line<D>::same));
+      }
+    }
+  });
+}
+
+void find_extremes(bool largest, Index inner, const Lines& lines) {
+  with_lanes(lines.type,
+             [&](auto d) GANNET_INLINE { find_extremes_of(d, real(largest ? 0.0F : -0.0F), inner, lines); });
+}
+
+}  // namespace gannet::cpu::GANNET_TARGET
