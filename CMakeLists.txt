@@ -37,6 +37,8 @@ add_link_options(LINKER:--gc-sections)
 
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
+include(CMakeDependentOption)
+cmake_dependent_option(GANNET_BUILD_GPU "Build the GpuAcc plug-in" ${PROJECT_IS_TOP_LEVEL} "OpenCL_FOUND;GANNET_OPENCL_BINDINGS" OFF)
 add_subdirectory(src)
 if(GANNET_BUILD_PYTHON)
   add_subdirectory(python)

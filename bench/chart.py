@@ -20,8 +20,8 @@ def bar_chart(ratios: dict[str, float]) -> str:
         colour = "#2b7a9b" if ratio >= 1 else "#c0392b"
         parts += [
             f'<text x="8" y="{y + 11}">{escape(name)}</text>',
-            f'<rect x="{LEFT + min(length, 0):.0f}" y="{y}" width="{abs(length):.0f}" height="13" fill="{colour}"/>',
+            f'<path d="M{LEFT} {y}h{length:.0f}v13H{LEFT}" fill="{colour}"/>',
             f'<text x="{LEFT + max(length, 0) + 4:.0f}" y="{y + 11}">{ratio:.2f}</text>',
         ]
-    header = f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" font-family="sans-serif" font-size="12">'
-    return "\n".join([header, *parts, "</svg>\n"])
+    header = f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}">'
+    return "\n".join([header, '<g font-family="sans-serif" font-size="12">', *parts, "</g></svg>\n"])

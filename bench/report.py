@@ -1,4 +1,4 @@
-"""Measures speed, share of the peak, threads, start-up, memory and call costs, and prints them as Markdown."""
+"""Measures speed, share of the peak, threads, start-up, memory and call costs, as Markdown tables."""
 
 import argparse
 import json
@@ -133,9 +133,8 @@ def main() -> None:
     cases = find_cases(args.folder)
     if not cases:
         parser.error(f"{args.folder} holds no model")
-    print(
-        f"gannet {gannet.__version__} ({gannet.cpu_isa()}), {engines.describe([case.path for case in cases])}."
-    )
+    peers = engines.describe([case.path for case in cases])
+    print(f"gannet {gannet.__version__} ({gannet.cpu_isa()}), {peers}.")
     results = report_speed(cases, args.seconds)
     if args.chart:
         args.chart.write_text(bar_chart({f"{r.family}/{r.model}": r.ratio for r in results if r.ratio}))

@@ -16,3 +16,8 @@ else()
   find_package(fmt REQUIRED)
   target_link_libraries(gannet_third_party INTERFACE fmt::fmt)
 endif()
+
+if(NOT CMAKE_CROSSCOMPILING)
+  find_package(OpenCL 1.2 QUIET)
+  find_file(GANNET_OPENCL_BINDINGS CL/opencl.hpp)
+endif()

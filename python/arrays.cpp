@@ -81,14 +81,20 @@ nb::object text(std::string_view bytes) {
   return nb::steal(PyUnicode_DecodeUTF8(std::string{bytes}.c_str(), std::ssize(bytes), "backslashreplace"));
 }
 
-nb::object to_numpy(const TensorView& view) {
+std::pair<nb::object, std::span<std::byte>> empty_array(DataType type, const Shape& shape) {
   // Kept for the life of the process: the interpreter may be gone when statics are destroyed.
   static const nb::handle empty = nb::object{numpy().attr("empty")}.release();
-  nb::object array = empty(to_python(view.shape), dtype_of(view.data_type));
+  nb::object array = empty(to_python(shape), dtype_of(type));
   Py_buffer buffer;
   if (PyObject_GetBuffer(array.ptr(), &buffer, PyBUF_WRITABLE) != 0) throw nb::python_error{};
-  std::ranges::copy(view.bytes, static_cast<std::byte*>(buffer.buf));
+  const std::span bytes{static_cast<std::byte*>(buffer.buf), static_cast<std::size_t>(buffer.len)};
   PyBuffer_Release(&buffer);
+  return {std::move(array), bytes};
+}
+
+nb::object to_numpy(const TensorView& view) {
+  const auto [array, bytes] = empty_array(view.data_type, view.shape);
+  std::ranges::copy(view.bytes, bytes.begin());
   return array;
 }
 

@@ -30,6 +30,9 @@ class InputArray {
 /// Text from a model file, which need not be valid UTF-8.
 nb::object text(std::string_view bytes);
 
+/// A new NumPy array, and its bytes.
+std::pair<nb::object, std::span<std::byte>> empty_array(DataType type, const Shape& shape);
+
 /// A NumPy array with its own copy of the elements.
 nb::object to_numpy(const TensorView& view);
 

@@ -73,6 +73,8 @@ class GuardedRunner::Turn {
 GuardedRunner::GuardedRunner(const Program& program, int threads)
     : runner_(program, threads), owner_(nb::find(program)) {
   limits_.should_stop = [this] { return should_stop(); };
+  if (std::ranges::all_of(program.outputs(), [](const PortInfo& port) { return port.type.shape.is_known(); }))
+    outputs_.resize(program.outputs().size());
 }
 
 bool GuardedRunner::should_stop() {
@@ -99,16 +101,22 @@ nb::list GuardedRunner::run(const nb::args& positional, const nb::kwargs& named)
   if (timeout_)
     limits_.deadline = RunLimits::Clock::now() +
                        duration_cast<RunLimits::Clock::duration>(std::chrono::duration<double>{*timeout_});
+  nb::list outputs;
+  for (std::size_t i = 0; i < outputs_.size(); ++i) {
+    const TensorType& type = program().outputs()[i].type;
+    const auto [array, bytes] = empty_array(type.data_type, type.shape);
+    outputs.append(array);
+    outputs_[i] = bytes;
+  }
   std::span<const TensorView> results;
   try {
     const nb::gil_scoped_release unlocked;
-    results = runner_.run(inputs_, {}, limits_);
+    results = runner_.run(inputs_, outputs_, limits_);
   } catch (const Interrupted&) {
     if (signal_raised_) throw nb::python_error{};
     throw;
   }
-  nb::list outputs;
-  for (const TensorView& result : results) outputs.append(to_numpy(result));
+  for (const TensorView& result : results.subspan(outputs_.size())) outputs.append(to_numpy(result));
   return outputs;
 }
 

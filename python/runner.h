@@ -44,6 +44,8 @@ class GuardedRunner {
   // Kept between runs for their memory.
   std::vector<InputArray> arrays_;
   std::vector<TensorView> inputs_;
+  /// One for each output if all their shapes are fixed, as runs then write straight into new arrays.
+  std::vector<std::span<std::byte>> outputs_;
   RunLimits limits_;
   std::optional<double> timeout_;
   std::atomic<bool> busy_{false};

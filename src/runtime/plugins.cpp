@@ -31,7 +31,9 @@ std::map<std::string, std::filesystem::path> installed_plugins() {
 
 BackendFactory load_plugin(const std::filesystem::path& path) {
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr) fail("cannot load a plug-in: {}", dlerror());  // NOLINT(concurrency-mt-unsafe)
+  if (library == nullptr)
+    throw BackendUnavailable{std::string{"cannot load a plug-in: "} +
+                             dlerror()};  // NOLINT(concurrency-mt-unsafe)
   const auto* plugin = static_cast<const Plugin*>(dlsym(library, "gannet_plugin"));
   if (plugin == nullptr) fail("{} is not a plug-in: it does not export gannet_plugin", path.string());
   require(plugin->version == plugin_version,

@@ -39,7 +39,8 @@ BackendFactory factory_for(const std::string& entry) {
   if (BackendFactory factory = registered(entry)) return factory;
   std::vector<std::string> names = registered_names();
   for (const auto& [name, path] : installed_plugins()) {
-    if (name == entry) return load_plugin(path);
+    // An installed plug-in may need a library that this system lacks.
+    if (name == entry) return [file = path] { return load_plugin(file)(); };
     names.push_back(name);
   }
   fail("there is no backend '{}'; choose from {}", entry, fmt::join(names, ", "));

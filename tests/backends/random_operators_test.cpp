@@ -50,7 +50,7 @@ TEST_P(RandomOperators, Reduce) {
     const Reduce reduce{
         draw.pick({Reduce::Kind::Mean, Reduce::Kind::Sum, Reduce::Kind::Max, Reduce::Kind::Min}),
         draw.one_in(2)};
-    check(draw, reduce, draw_image(draw), draw.pick<std::vector<int>>({{1, 2}, {-1}, {0}, {2, 3, 2}}),
+    check(draw, reduce, draw_image(draw), draw.pick<std::vector<int>>({{1, 2}, {-1}, {0}, {2, 3, 2}, {0, 2}}),
           draw.type(GetParam()));
   });
 }
@@ -60,7 +60,10 @@ TEST_P(RandomOperators, Softmax) {
     TensorType result{GetParam()};
     if (is_byte(GetParam())) result.quantization = {1.0F / 256, GetParam() == DataType::Int8 ? -128 : 0};
     if (GetParam() == DataType::Int16) result.quantization = {1.0F / 32768, 0};
-    check(draw, Softmax{draw.scale(0.1F, 30), !result.is_quantized() && draw.one_in(2)},
+    const bool logarithm = GetParam() != DataType::Int16 && draw.one_in(2);
+    if (logarithm && result.is_quantized())
+      result.quantization = {1.0F / 16, result.quantization.zero_point() + 255};
+    check(draw, Softmax{draw.scale(0.1F, 30), logarithm},
           {draw.integer(1, 9), draw.integer(1, draw.pick({20, 300, 9000}))}, {}, result, false);
   });
 }

@@ -95,8 +95,8 @@ def test_lists_must_fit_an_integer_input():
 def test_names_a_wrong_option():
     with pytest.raises(gannet.Error, match="there is no backend 'Gpu'; choose from CpuAcc, CpuRef"):
         gannet.load(difference_model(), backends=["Gpu"])
-    with pytest.raises(gannet.Error, match="threads must be from 1 to 256, but is 0"):
-        gannet.load(difference_model(), threads=0)
+    with pytest.raises(gannet.Error, match="threads must be from 0 to 256, but is -1"):
+        gannet.load(difference_model(), threads=-1)
 
 
 def test_threads_that_share_a_runner_never_get_a_wrong_answer(runner):

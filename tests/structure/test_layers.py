@@ -16,6 +16,7 @@ ALLOWED = {
     "backends/common": GRAPH,
     "backends/reference": GRAPH | {"backends/common"},
     "backends/cpu": GRAPH | {"backends/common"},
+    "backends/opencl": GRAPH | {"backends/common"},
     "formats": GRAPH,
     "adapters/delegate": GRAPH | {"formats", "passes", "runtime"},
     "adapters/nnapi": GRAPH,

@@ -90,6 +90,8 @@ std::ostream& operator<<(std::ostream& stream, const Engine& engine) {
 std::vector<Engine> every_engine() {
   std::vector<Engine> engines{{"CpuRef"}};
   for (const std::string_view isa : cpu_isas()) engines.push_back({"CpuAcc", std::string{isa}});
+  static const bool has_gpu = std::ranges::count(backend_names(), "GpuAcc") != 0;
+  if (has_gpu) engines.push_back({"GpuAcc"});
   return engines;
 }
 
@@ -134,11 +136,11 @@ void expect_engines_agree(const Network& network, const std::vector<Tensor>& inp
     SCOPED_TRACE(engine);
     const Program program = engine.compile(network);
     for (const Placement& placement : program.placements()) {
-      EXPECT_TRUE(!all_accelerated || placement.refusals.empty())
+      EXPECT_TRUE(!all_accelerated || engine.backend == "GpuAcc" || placement.refusals.empty())
           << placement.op << ": " << placement.refusals[0];
     }
     expect_same(run_guarded(Runner{program}, inputs, expected), expected);
-    if (engine.backend != "CpuRef") expect_same(run_guarded(Runner{program, 3}, inputs, expected), expected);
+    if (engine.backend == "CpuAcc") expect_same(run_guarded(Runner{program, 3}, inputs, expected), expected);
   }
 }
 

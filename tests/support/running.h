@@ -44,7 +44,7 @@ std::vector<Tensor> run_plainly(const Network& network, const std::vector<Tensor
 void expect_same(const std::vector<Tensor>& actual, const std::vector<Tensor>& expected);
 
 /// Expects every engine to agree with `run_plainly`, on one thread and on three, with buffers that end at a
-/// guard page. With `all_accelerated`, also expects that no node falls back.
+/// guard page. With `all_accelerated`, also expects that no node falls back from CpuAcc.
 void expect_engines_agree(const Network& network, const std::vector<Tensor>& inputs,
                           bool all_accelerated = true);
 

@@ -74,6 +74,7 @@ int ANeuralNetworksDevice_getName(const ANeuralNetworksDevice* device, const cha
 
 int ANeuralNetworksDevice_getType(const ANeuralNetworksDevice* device, int32_t* type) {
   return get(device, type, [&] {
+    if (device->name.starts_with("Gpu")) return ANEURALNETWORKS_DEVICE_GPU;
     return device->name.starts_with("Cpu") ? ANEURALNETWORKS_DEVICE_CPU : ANEURALNETWORKS_DEVICE_OTHER;
   });
 }

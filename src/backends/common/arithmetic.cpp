@@ -61,6 +61,30 @@ Rescale product_rescale(const Activation& activation, const TensorType& a, const
   return {a.quantization.scale() * b.quantization.scale() / result.quantization.scale(), result, activation};
 }
 
+BinaryScalings::BinaryScalings(const Binary& op, const Operands& in, const TensorType& type) {
+  if (op.kind == Binary::Kind::Mul || op.kind == Binary::Kind::Prelu) {
+    first = Multiplier{in[0].quantization.scale() / type.quantization.scale()};
+    result = product_rescale(op.activation, in[0], in[1], type).multiplier;
+    return;
+  }
+  const AddArithmetic sum{op, in[0], in[1], type};
+  spare_bits = sum.first.spare_bits;
+  first = sum.first.multiplier;
+  second = sum.second.multiplier;
+  result = sum.rescale.multiplier;
+}
+
+std::optional<std::pair<int, int>> reduced_range(const Operands& in) {
+  const Shape& shape = in[0].shape;
+  const Shape kept = Reduce::kept_shape(in);
+  int first = 0;
+  int last = shape.rank();
+  while (first < last && shape[first] == kept[first]) ++first;
+  while (first < last && shape[last - 1] == kept[last - 1]) --last;
+  if (kept.count(first, last) != 1) return {};
+  return std::pair{first, last};
+}
+
 Rescale reduction_rescale(Reduce::Kind kind, Index count, const TensorType& input, const TensorType& result) {
   Rescale rescale{double{input.quantization.scale()} / result.quantization.scale(), result};
   if (kind == Reduce::Kind::Mean && count > 0) {
@@ -94,10 +118,14 @@ std::int32_t SoftmaxArithmetic::exponential(std::int32_t distance) const {
   return distance > radius_ ? 0 : exp_of_negative(multiplier_(-distance), distance_integer_bits);
 }
 
+std::int32_t SoftmaxArithmetic::exponent(std::int32_t distance) const {
+  static_assert(log_fraction_bits == distance_fraction_bits - 4);
+  return distance > radius_ ? std::numeric_limits<std::int32_t>::min() : multiplier_(-distance);
+}
+
 std::int32_t SoftmaxArithmetic::logarithm(std::int32_t distance, std::int32_t log_of_sum) const {
-  if (distance > radius_) return std::numeric_limits<std::int16_t>::min();
-  return rounding_shift_right(saturate<std::int32_t>(std::int64_t{multiplier_(-distance)} - log_of_sum),
-                              distance_fraction_bits - 4);
+  return rounding_shift_right(saturate<std::int32_t>(std::int64_t{exponent(distance)} - log_of_sum),
+                              log_fraction_bits);
 }
 
 Multiplier SoftmaxArithmetic::normalizer(std::int64_t sum) {

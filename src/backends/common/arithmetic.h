@@ -78,6 +78,18 @@ struct AddArithmetic {
 Rescale product_rescale(const Activation& activation, const TensorType& a, const TensorType& b,
                         const TensorType& result);
 
+/// The multipliers of a quantized sum, difference or product. A sum scales each input, then the result. Prelu
+/// scales by `first` at and above zero.
+struct BinaryScalings {
+  BinaryScalings(const Binary& op, const Operands& in, const TensorType& type);
+
+  int spare_bits = 0;
+  Multiplier first, second, result;
+};
+
+/// The reduced axes [first, last) of a Reduce, if they are neighbours.
+std::optional<std::pair<int, int>> reduced_range(const Operands& in);
+
 /// For a quantized Mean or Sum over `count` elements, less their zero points.
 Rescale reduction_rescale(Reduce::Kind kind, Index count, const TensorType& input, const TensorType& result);
 
@@ -92,6 +104,10 @@ class SoftmaxArithmetic {
 
   /// exp(-distance * scale * beta) as a 31-bit fraction, for an element that far below the largest.
   std::int32_t exponential(std::int32_t distance) const;
+
+  /// The logarithm of that, with `log_fraction_bits` more than a result has.
+  std::int32_t exponent(std::int32_t distance) const;
+  static constexpr int log_fraction_bits = 22;
 
   /// The logarithm of an element's share of `sum`, in steps of 1/16.
   std::int32_t logarithm(std::int32_t distance, std::int32_t log_of_sum) const;

@@ -123,9 +123,19 @@ Task movement_task(const Select& /*op*/, const Operands& in, const ResultTypes& 
   const Walk<4> walk{shape, {strides(0), strides(1), strides(2), dense_strides(shape)}};
   return with_size(out[0].data_type, [&]<class T>() -> Task {
     return {[walk](const Call& call) {
-      walk.for_each([flags = call.inputs[0], yes = call.in<T>(1), no = call.in<T>(2),
-                     to = call.out<T>()](const auto& at) {
-        to[at[3]] = flags[at[0]] != std::byte{0} ? yes[at[1]] : no[at[2]];
+      walk.for_each_run([&](const auto& at) {
+        const std::uint8_t* flags = call.in<std::uint8_t>(0) + at[0];
+        const T* yes = call.in<T>(1) + at[1];
+        const T* no = call.in<T>(2) + at[2];
+        T* to = call.out<T>() + at[3];
+        // Reading both sides spares a branch on the data. With constant steps, it vectorizes too.
+        const auto choose = [=, length = walk.run_length()](const Walk<4>::Offsets steps) {
+          for (Index i = 0; i < length; ++i) {
+            const T mask = flags[i * steps[0]] != 0 ? ~T{0} : 0;
+            to[i] = (yes[i * steps[1]] & mask) | (no[i * steps[2]] & ~mask);
+          }
+        };
+        walk.run_steps() == Walk<4>::Offsets{1, 1, 1, 1} ? choose({1, 1, 1, 1}) : choose(walk.run_steps());
       });
     }};
   });

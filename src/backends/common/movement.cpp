@@ -47,14 +47,7 @@ std::vector<StridedCopy> mirror_copies(const Pad& op, const Operands& in, const 
 }
 
 Task selection_task(const TensorType& input, const Slice::Selection& selection) {
-  StridedCopy::Side from{dense_strides(input.shape)};
-  Shape block;
-  for (const auto& [begin, step, count] : selection.ranges) {
-    Index& stride = from.strides[block.rank()];
-    from.offset += begin * stride;
-    stride *= step;
-    block.push_back(count);
-  }
+  const auto [block, from] = selected(input.shape, selection);
   return gather_task(block, input.data_type, from);
 }
 
@@ -72,10 +65,10 @@ Task columns_task(const Operands& in, const TensorType& result, int axis) {
   }};
 }
 
-using ByteTable = std::array<std::byte, 256>;
+}  // namespace
 
-/// How a concatenation stores each element of `from` in `to`.
-ByteTable rescaling(const TensorType& from, const TensorType& to) {
+std::optional<ByteTable> rescaling(const TensorType& from, const TensorType& to) {
+  if (!from.is_quantized() || !to.is_quantized() || from.quantization == to.quantization) return {};
   const float scale = from.quantization.scale() * (1.0F / to.quantization.scale());
   const float bias = static_cast<float>(-from.quantization.zero_point()) * scale;
   const Bounds bounds = bounds_of(to.data_type);
@@ -87,7 +80,32 @@ ByteTable rescaling(const TensorType& from, const TensorType& to) {
   return table;
 }
 
-}  // namespace
+std::pair<Shape, StridedCopy::Side> selected(const Shape& input, const Slice::Selection& selection) {
+  StridedCopy::Side from{dense_strides(input)};
+  Shape block;
+  for (const auto& [begin, step, count] : selection.ranges) {
+    Index& stride = from.strides[block.rank()];
+    from.offset += begin * stride;
+    stride *= step;
+    block.push_back(count);
+  }
+  return {block, from};
+}
+
+StridedCopy::Side transposed(const Operands& in) {
+  const Strides strides = dense_strides(in[0].shape);
+  StridedCopy::Side from;
+  std::ranges::transform(Transpose::order(in), from.strides.begin(), [&](int axis) { return strides[axis]; });
+  return from;
+}
+
+StridedCopy::Side inside_padding(const Operands& in, const Shape& result) {
+  const std::vector<Index> amounts = in.integers(1);
+  StridedCopy::Side to{dense_strides(result)};
+  for (std::size_t axis = 0; axis < amounts.size() / 2; ++axis)
+    to.offset += amounts[2 * axis] * to.strides[axis];
+  return to;
+}
 
 Task gather_task(const Shape& block, DataType type, const StridedCopy::Side& from) {
   return {[copy = StridedCopy{block, size_of(type), from, {dense_strides(block)}}](const Call& call) {
@@ -126,10 +144,7 @@ Task movement_task(const Squeeze& /*op*/, const Operands& in, const ResultTypes&
 }
 
 Task movement_task(const Transpose& /*op*/, const Operands& in, const ResultTypes& out) {
-  const Strides strides = dense_strides(in[0].shape);
-  StridedCopy::Side from;
-  std::ranges::transform(Transpose::order(in), from.strides.begin(), [&](int axis) { return strides[axis]; });
-  return gather_task(out[0].shape, out[0].data_type, from);
+  return gather_task(out[0].shape, out[0].data_type, transposed(in));
 }
 
 Task movement_task(const Reinterpret& /*op*/, const Operands& in, const ResultTypes& /*out*/) {
@@ -146,11 +161,8 @@ Task movement_task(const SliceAxes& /*op*/, const Operands& in, const ResultType
 }
 
 Task movement_task(const Pad& op, const Operands& in, const ResultTypes& out) {
-  const std::vector<Index> amounts = in.integers(1);
-  StridedCopy::Side to{dense_strides(out[0].shape)};
-  for (std::size_t axis = 0; axis < amounts.size() / 2; ++axis)
-    to.offset += amounts[2 * axis] * to.strides[axis];
-  const StridedCopy copy{in[0].shape, size_of(in[0].data_type), {dense_strides(in[0].shape)}, to};
+  const StridedCopy copy{
+      in[0].shape, size_of(in[0].data_type), {dense_strides(in[0].shape)}, inside_padding(in, out[0].shape)};
   if (op.mode != Pad::Mode::Constant) {
     return {[copy, mirrors = mirror_copies(op, in, out[0])](const Call& call) {
       copy(call.inputs[0], call.outputs[0]);
@@ -177,12 +189,8 @@ Task movement_task(const Concat& op, const Operands& in, const ResultTypes& out)
   const int axis = normalize_axis(op.axis, result.shape.rank());
   const Index rows = result.shape.count(0, axis);
   std::vector<Part> parts;
-  for (std::size_t i = 0; i < in.size(); ++i) {
-    Part& part = parts.emplace_back(Part{static_cast<Index>(in[i].bytes()) / rows, {}});
-    if (in[i].is_quantized() && result.is_quantized() && in[i].quantization != result.quantization) {
-      part.table = rescaling(in[i], result);
-    }
-  }
+  for (std::size_t i = 0; i < in.size(); ++i)
+    parts.push_back({static_cast<Index>(in[i].bytes()) / rows, rescaling(in[i], result)});
   constexpr Index shortest_plain_row = 256;
   if (static_cast<Index>(result.bytes()) < rows * shortest_plain_row &&
       std::ranges::none_of(parts, [](const Part& part) { return part.table.has_value(); })) {

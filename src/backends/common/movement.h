@@ -12,6 +12,20 @@ Task view_task(const TensorType& type);
 /// Fills the dense result, seen as `block`, by reading the first input along `from`.
 Task gather_task(const Shape& block, DataType type, const StridedCopy::Side& from);
 
+/// The block that a slice selects, and how to read it.
+std::pair<Shape, StridedCopy::Side> selected(const Shape& input, const Slice::Selection& selection);
+
+/// How to read the input of a `Transpose`.
+StridedCopy::Side transposed(const Operands& in);
+
+/// Where the input of a `Pad` goes.
+StridedCopy::Side inside_padding(const Operands& in, const Shape& result);
+
+using ByteTable = std::array<std::byte, 256>;
+
+/// How a concatenation stores each element of `from` in `to`, unless that is as it is.
+std::optional<ByteTable> rescaling(const TensorType& from, const TensorType& to);
+
 using LookupFunction = void (*)(const std::byte* table, const std::byte* in, std::byte* out, Index count);
 
 /// For the operands of a `Lookup`.

@@ -51,6 +51,11 @@ Walk<3> broadcast_walk(const Shape& a, const Shape& b, const Shape& result) {
           {broadcast_strides(a, result.rank()), broadcast_strides(b, result.rank()), dense_strides(result)}};
 }
 
+Walk<2> matrix_pairs(const Shape& a, const Shape& b, const Shape& result) {
+  return {Shape{std::span{result.begin(), result.end() - 2}},
+          {broadcast_strides(a, result.rank()), broadcast_strides(b, result.rank())}};
+}
+
 StridedCopy::StridedCopy(const Shape& block, std::size_t element_size, const Side& from, const Side& to)
     : walk_(block, {from.strides, to.strides}),
       element_size_(static_cast<Index>(element_size)),

@@ -91,6 +91,9 @@ class Walk {
 /// Walks two broadcast inputs and their dense result, in that order.
 Walk<3> broadcast_walk(const Shape& a, const Shape& b, const Shape& result);
 
+/// Walks the starts of the two matrices behind each matrix of their product.
+Walk<2> matrix_pairs(const Shape& a, const Shape& b, const Shape& result);
+
 /// Copies a block of elements from one strided tensor to another.
 class StridedCopy {
  public:

@@ -31,18 +31,13 @@ QuantizedBinary quantized_job(const Binary& op, const Operands& in, const Tensor
   job.a_zero = flipped_zero_point(in[0]);
   job.b_zero = flipped_zero_point(in[1]);
   job.result = byte_result(result, activation_bounds(op.activation, result));
-  if (op.kind == Kind::Mul || op.kind == Kind::Prelu) {
-    job.a_scaling = scaling_of(Multiplier{in[0].quantization.scale() / result.quantization.scale()});
-    job.scaling = scaling_of(product_rescale(op.activation, in[0], in[1], result).multiplier);
-    return job;
-  }
-  const AddArithmetic arithmetic{op, in[0], in[1], result};
-  job.spare_bits = arithmetic.first.spare_bits;
-  job.a_scaling = scaling_of(arithmetic.first.multiplier);
-  job.b_scaling = scaling_of(arithmetic.second.multiplier);
-  job.scaling = scaling_of(arithmetic.rescale.multiplier);
+  const BinaryScalings scalings{op, in, result};
+  job.spare_bits = scalings.spare_bits;
+  job.a_scaling = scaling_of(scalings.first);
+  job.b_scaling = scaling_of(scalings.second);
+  job.scaling = scaling_of(scalings.result);
   job.doubt = 1 << 16;
-  if (!job.is_wide && op.kind != Kind::SquaredDifference) estimate_sum(job, in, result);
+  if (!job.is_wide && (op.kind == Kind::Add || op.kind == Kind::Sub)) estimate_sum(job, in, result);
   return job;
 }
 

@@ -10,11 +10,14 @@ class ByteSoftmax {
   ByteSoftmax(const Softmax& op, const Site& site)
       : scale_(site.isa.tensors.scale_to_bytes),
         lookup_(site.isa.tensors.lookup),
-        flip_(flip_of(site.in[0])) {
+        flip_(flip_of(site.in[0])),
+        is_logarithm_(op.logarithm) {
     const SoftmaxArithmetic arithmetic{op, site.in[0]};
     for (int distance = 0; distance < 256; ++distance) {
-      exponentials_[distance] = arithmetic.exponential(distance);
-      summands_[distance] = SoftmaxArithmetic::summand(exponentials_[distance]);
+      const std::int32_t exponential = arithmetic.exponential(distance);
+      summands_[distance] = SoftmaxArithmetic::summand(exponential);
+      // Any logarithm below -16 gives the lowest byte.
+      terms_[distance] = is_logarithm_ ? std::max(arithmetic.exponent(distance), -(1 << 30)) : exponential;
     }
   }
 
@@ -25,24 +28,31 @@ class ByteSoftmax {
     for (Index i = 0; i < depth; ++i) largest = std::max<std::uint8_t>(largest, in[i] ^ flip);
     std::int64_t sum = 0;
     for (Index i = 0; i < depth; ++i) sum += summands_[largest - (in[i] ^ flip)];
-    const Multiplier normalize = SoftmaxArithmetic::normalizer(sum);
-    // A long row looks its results up. A shift by 32 or more leaves nothing of a fraction.
+    const std::int32_t log_of_sum = is_logarithm_ ? fixed_log(saturate<std::int32_t>(sum)) : 0;
+    // A long row looks its results up.
     const bool is_long = depth > 256;
-    std::array<std::int32_t, 256> weights;  // NOLINT(*-member-init)
-    for (Index i = 0; i < std::min<Index>(depth, 256); ++i) {
-      weights[i] = exponentials_[static_cast<std::uint8_t>(largest - ((is_long ? i : in[i]) ^ flip))];
-    }
+    std::array<std::int32_t, 256> terms;  // NOLINT(*-member-init)
+    for (Index i = 0; i < std::min<Index>(depth, 256); ++i)
+      terms[i] = terms_[static_cast<std::uint8_t>(largest - ((is_long ? i : in[i]) ^ flip))] - log_of_sum;
     std::array<std::byte, 256> shares;  // NOLINT(*-member-init)
-    scale_(normalize.right_shift() < 32 ? scaling_of(normalize) : Scaling{}, {flip, 0, 0, 255},
-           weights.data(), is_long ? shares.data() : out, std::min<Index>(depth, 256));
+    scale_(scaling_for(sum), {flip, static_cast<std::int16_t>(is_logarithm_ ? 255 : 0), 0, 255}, terms.data(),
+           is_long ? shares.data() : out, std::min<Index>(depth, 256));
     if (is_long) lookup_(shares.data(), row, out, depth);
   }
 
  private:
+  Scaling scaling_for(std::int64_t sum) const {
+    if (is_logarithm_) return {INT32_MAX, 0, SoftmaxArithmetic::log_fraction_bits};
+    // A shift by 32 or more leaves nothing of a fraction.
+    const Multiplier normalize = SoftmaxArithmetic::normalizer(sum);
+    return normalize.right_shift() < 32 ? scaling_of(normalize) : Scaling{};
+  }
+
   decltype(TensorKernels::scale_to_bytes) scale_;
   decltype(TensorKernels::lookup) lookup_;
   std::uint8_t flip_;
-  std::array<std::int32_t, 256> exponentials_{};
+  bool is_logarithm_;
+  std::array<std::int32_t, 256> terms_{};
   std::array<std::int32_t, 256> summands_{};
 };
 
@@ -56,10 +66,8 @@ Task last_axis_task(const Site& site, Function kernel) {
 
 }  // namespace
 
-Refusal refusal_of(const Softmax& op, const Operands& in, const TensorType& /*result*/) {
-  if (in[0].is_quantized() && (op.logarithm || !is_byte(in[0].data_type)))
-    return "it has no kernel for this form";
-  return type_refusal(in[0]);
+Refusal refusal_of(const Softmax& /*op*/, const Operands& in, const TensorType& /*result*/) {
+  return in[0].data_type == DataType::Int16 ? "it has no int16 softmax" : type_refusal(in[0]);
 }
 
 Task task_for(const Softmax& op, const Site& site) {

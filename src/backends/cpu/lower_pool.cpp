@@ -1,4 +1,5 @@
 // Pool, and reductions: those over an inner axis are one large window.
+#include "backends/common/strided.h"
 #include "backends/cpu/lines.h"
 #include "ops/rules.h"
 
@@ -28,18 +29,6 @@ Task pool_task(const Site& site, Index images, const Slide& rows, PoolRow job) {
   }};
 }
 
-/// The reduced axes [first, last), if they are neighbours.
-std::optional<std::pair<int, int>> reduced_range(const Operands& in) {
-  const Shape& shape = in[0].shape;
-  const Shape kept = Reduce::kept_shape(in);
-  int first = 0;
-  int last = shape.rank();
-  while (first < last && shape[first] == kept[first]) ++first;
-  while (first < last && shape[last - 1] == kept[last - 1]) --last;
-  if (kept.count(first, last) != 1) return {};
-  return std::pair{first, last};
-}
-
 /// A reduction over the last axes, as `job` describes it.
 Task fold_task(const Site& site, const PoolRow& job, const Rescale& rescale) {
   const Index depth = job.columns.filter;
@@ -67,6 +56,30 @@ Task fold_task(const Site& site, const PoolRow& job, const Rescale& rescale) {
                  });
   task.scratch_bytes = site.result.shape.count() * word_bytes;
   return task;
+}
+
+/// Runs `task` on a copy of the input whose reduced axes come last.
+Task with_reduced_axes_last(const Site& site, const Task& task) {
+  const Shape& shape = site.in[0].shape;
+  const Shape kept = Reduce::kept_shape(site.in);
+  const Strides strides = dense_strides(shape);
+  Shape moved;
+  StridedCopy::Side from;
+  for (const bool is_reduced : {false, true}) {
+    for (int axis = 0; axis < shape.rank(); ++axis) {
+      if ((kept[axis] != shape[axis]) != is_reduced) continue;
+      from.strides[moved.rank()] = strides[axis];
+      moved.push_back(shape[axis]);
+    }
+  }
+  const Index offset = round_up(static_cast<Index>(task.scratch_bytes), buffer_alignment);
+  return {[=, copy = StridedCopy{moved, size_of(site.result.data_type), from, {dense_strides(moved)}}](
+              const Call& call) {
+            const std::byte* input = call.scratch + offset;
+            copy(call.inputs[0], call.scratch + offset);
+            task.run({{&input, 1}, call.outputs, call.scratch, call.threads, call.limits});
+          },
+          offset + site.in[0].bytes()};
 }
 
 }  // namespace
@@ -101,21 +114,15 @@ Task task_for(const Pool& op, const Site& site) {
 
 Refusal refusal_of(const Reduce& op, const Operands& in, const TensorType& /*result*/) {
   if (op.kind == Reduce::Kind::Product) return fmt::format("it has no kernel for {}", to_string(op.kind));
-  if (Refusal reason = type_refusal(in[0])) return reason;
-  if (in[1].shape.count() == 1) return {};
-  if (in.data(1) == nullptr || !in[0].shape.has_rank()) return "the axes are known only at run time";
-  if (!reduced_range(in)) return "the axes are not neighbours";
-  return {};
+  return type_refusal(in[0]);
 }
 
 Task task_for(const Reduce& op, const Site& site) {
   const TensorType& input = site.in[0];
-  const auto [first, last] = reduced_range(site.in).value_or(std::pair{0, 0});
-  const Index count = input.shape.count(first, last);
+  const Index count = input.shape.count() / site.result.shape.count();
   PoolRow job{};
   job.kind = op.kind == Reduce::Kind::Min ? PoolRow::Kind::Min : PoolRow::Kind::Sum;
   if (op.kind == Reduce::Kind::Max) job.kind = PoolRow::Kind::Max;
-  job.channels = input.shape.count(last, input.shape.rank());
   job.columns = {.input = count, .filter = count};
   Rescale rescale;
   if (input.is_quantized()) {
@@ -126,8 +133,12 @@ Task task_for(const Reduce& op, const Site& site) {
   } else if (op.kind == Reduce::Kind::Mean) {
     job.kind = PoolRow::Kind::Average;
   }
-  if (job.channels == 1 && count > 0) return fold_task(site, job, rescale);
-  return pool_task(site, input.shape.count(0, first), {}, job);
+  const auto range = reduced_range(site.in);
+  job.channels = range ? input.shape.count(range->second, input.shape.rank()) : 1;
+  const Task task = job.channels == 1 && count > 0
+                        ? fold_task(site, job, rescale)
+                        : pool_task(site, site.result.shape.count() / job.channels, {}, job);
+  return range ? task : with_reduced_axes_last(site, task);
 }
 
 Refusal refusal_of(const ArgReduce& /*op*/, const Operands& in, const TensorType& /*result*/) {

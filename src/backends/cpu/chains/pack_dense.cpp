@@ -99,7 +99,15 @@ class DensePacker {
       }
       const Index offset = (stretch.column * layer.columns.dilation * layer.inputs + stretch.first_input) *
                            target_.element_bytes();
-      append_run(std::span{steps}, step_size, stretch.row, offset);
+      // The phases of a transposed convolution leave whole taps zero.
+      const auto is_used = [](Weight weight) { return weight != 0; };
+      const Index unused = layer.is_transposed() && !layer.is_wide()
+                               ? (std::ranges::find_if(steps, is_used) - steps.begin()) / step_size
+                               : 0;
+      if (unused == words && stretch.row + 1 < layer.rows.filter) continue;
+      const Index skipped = std::min(unused, words - 1);
+      append_run(std::span{steps}.subspan(skipped * step_size), step_size, stretch.row,
+                 offset + skipped * step_words_ * word_step_);
     }
   }
 

@@ -111,20 +111,31 @@ class RoundingShift {
   I32 shifts_, remainder_masks_;
 };
 
-struct ByteTable {
-  /// Sixteen shuffles, one for each high nibble. Adding 0x70 sets the top bit, which selects zero, unless the
-  /// high nibble was zero.
+/// Sixteen shuffles, one for each high nibble h. Subtracting 16 each time leaves the top bit clear, and so
+/// selects an entry, in shuffles h - 7 to h. The entries are such that those add up, by exclusive or.
+class ByteTable {
+ public:
+  HWY_INLINE explicit ByteTable(const std::uint8_t* entries) {
+    GANNET_UNROLL for (Index part = 0; part < 16; ++part) {
+      parts_[part] = hn::LoadDup128(u8, entries + 16 * part);
+      if (part > 0) parts_[part] ^= hn::LoadDup128(u8, entries + 16 * (part - 1));
+      if (part >= 8) parts_[part] ^= parts_[part - 8];
+    }
+  }
+
   HWY_INLINE U8 operator()(U8 bytes) const {
+    const hn::ScalableTag<std::int8_t> i8;
+    auto indices = hn::BitCast(i8, bytes);
     U8 result = hn::Zero(u8);
     GANNET_UNROLL for (Index part = 0; part < 16; ++part) {
-      const U8 indices = hn::SaturatedAdd(bytes, hn::Set(u8, 0x70));
-      result = result | hn::TableLookupBytesOr0(hn::LoadDup128(u8, entries + 16 * part), indices);
-      bytes = bytes - hn::Set(u8, 16);
+      result ^= hn::TableLookupBytesOr0(parts_[part], hn::BitCast(u8, indices));
+      indices = part < 8 ? indices - hn::Set(i8, 16) : hn::SaturatedSub(indices, hn::Set(i8, 16));
     }
     return result;
   }
 
-  const std::uint8_t* entries;
+ private:
+  U8 parts_[16];
 };
 
 }  // namespace gannet::cpu::GANNET_TARGET

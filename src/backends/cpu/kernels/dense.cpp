@@ -6,6 +6,16 @@
 namespace gannet::cpu::GANNET_TARGET {
 namespace {
 
+/// Fetches the next panel's weights, a little at each step, while the tiles of this one are computed.
+struct Lookahead {
+  HWY_INLINE void advance() {
+    __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);  // NOLINT(performance-no-int-to-ptr)
+    address += step;
+  }
+
+  std::uintptr_t address, step;
+};
+
 /// Calls `step(input, weights)` for each step of a panel, on the pixel at `position`.
 template <class Sums, int Blocks, class Step>
 HWY_INLINE void walk_panel(const Panel& panel, const std::byte* const* rows, Index position, Index word_step,
@@ -67,7 +77,8 @@ HWY_INLINE void add_panel(typename Sums::Vector (&sums)[Rows][Blocks], Index gro
 /// Computes `count` tiles of one output row, starting at group `group`.
 template <class Sums, Rounding Mode, int Pixels, int Blocks>
 HWY_NOINLINE void tiles(const DenseLayer& layer, const Panel& panel, const std::byte* const* rows,
-                        std::byte* out, Index group, Index count) {
+                        std::byte* out, Index group, Index count, Lookahead& shared) {
+  Lookahead ahead = shared;
   constexpr int pack = Sums::pack;
   constexpr int groups = (Pixels + pack - 1) / pack;
   const Index group_step = layer.group_step;
@@ -82,7 +93,11 @@ HWY_NOINLINE void tiles(const DenseLayer& layer, const Panel& panel, const std::
     start_tile(
         sums, [&](int block) GANNET_INLINE { return Sums::start(constants + block * block_constant_bytes); });
     add_panel<Sums, Pixels>(sums, group_step, pixel_step, word_step, [&](const auto& step) GANNET_INLINE {
-      walk_panel<Sums, Blocks>(panel, rows, position, word_step, step);
+      walk_panel<Sums, Blocks>(panel, rows, position, word_step,
+                               [&](const std::byte* input, const std::byte* weights) GANNET_INLINE {
+                                 if constexpr (HWY_ARCH_X86) ahead.advance();
+                                 step(input, weights);
+                               });
     });
 
     const LayerOutput output = layer.output;
@@ -97,6 +112,7 @@ HWY_NOINLINE void tiles(const DenseLayer& layer, const Panel& panel, const std::
     position += groups * group_step;
     out += groups * out_step;
   }
+  shared = ahead;
 }
 
 template <class Sums, Rounding Mode, int Blocks>
@@ -111,14 +127,19 @@ void panel_rows(const DenseLayer& layer, const Panel& panel, const Rows& rows) {
     --whole;
     rest += tile_pixels - half;
   }
+  const auto passes = static_cast<std::uint32_t>(rows.count * ((rows.width + tile_pixels - 1) / tile_pixels));
+  const Panel& next = &panel + 1 != layer.panels + layer.panel_count ? (&panel)[1] : panel;
+  Lookahead ahead{reinterpret_cast<std::uintptr_t>(next.weights),
+                  (std::uint32_t{Blocks * vector_bytes} + passes - 1) / passes};
   for (Index row = 0; row < rows.count; ++row) {
     const std::byte* const* inputs = rows.inputs + row * rows.window_rows;
     std::byte* out = rows.outputs[row];
-    if (whole > 0) tiles<Sums, Mode, tile_pixels, Blocks>(layer, panel, inputs, out, 0, whole);
-    if (rebalance) tiles<Sums, Mode, half, Blocks>(layer, panel, inputs, out, whole * tile_pixels / pack, 1);
+    if (whole > 0) tiles<Sums, Mode, tile_pixels, Blocks>(layer, panel, inputs, out, 0, whole, ahead);
+    if (rebalance)
+      tiles<Sums, Mode, half, Blocks>(layer, panel, inputs, out, whole * tile_pixels / pack, 1, ahead);
     if (rest == 0) continue;
     with_constant<1, tile_pixels - 1>(rest, [&]<int Pixels>() {
-      tiles<Sums, Mode, Pixels, Blocks>(layer, panel, inputs, out, (rows.width - rest) / pack, 1);
+      tiles<Sums, Mode, Pixels, Blocks>(layer, panel, inputs, out, (rows.width - rest) / pack, 1, ahead);
     });
   }
 }

@@ -175,9 +175,7 @@ Task task_for(const MatMul& op, const Site& site) {
   if (site.result.is_quantized())
     form.rescales.assign(form.columns, matrix_rescale(op, site.in, site.result));
   std::vector<Walk<2>::Offsets> entries;
-  Walk<2>{Shape{std::span{result.begin(), result.end() - 2}},
-          {broadcast_strides(a, rank), broadcast_strides(site.in[1].shape, rank)}}
-      .for_each([&](const auto& at) { entries.push_back(at); });
+  matrix_pairs(a, site.in[1].shape, result).for_each([&](const auto& at) { entries.push_back(at); });
   return product_task(site, form, std::move(entries));
 }
 

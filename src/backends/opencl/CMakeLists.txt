@@ -1,0 +1,17 @@
+# The kernels' text is built into the plug-in.
+file(GLOB kernels CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/kernels kernels/*)
+set(source_cases "")
+foreach(kernel ${kernels})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS kernels/${kernel})
+  file(READ kernels/${kernel} text)
+  string(APPEND source_cases "  if (file == \"${kernel}\") return R\"source(${text})source\";\n")
+endforeach()
+configure_file(sources.cpp.in sources.cpp @ONLY)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(GpuAcc MODULE ${sources} ${CMAKE_CURRENT_BINARY_DIR}/sources.cpp)
+target_include_directories(GpuAcc PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(GpuAcc PRIVATE gannet_static gannet_third_party OpenCL::OpenCL)
+target_link_options(GpuAcc PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(GpuAcc PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/gannet)
+install(TARGETS GpuAcc LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/gannet)
