@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(gannet VERSION 0.1.0 LANGUAGES CXX)
+project(gannet VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Exact, fast inference for quantized and recurrent neural networks")
 
 option(GANNET_BUILD_CLI "Build the gannet command" ${PROJECT_IS_TOP_LEVEL})
 option(GANNET_BUILD_NNAPI "Build libneuralnetworks.so" ${PROJECT_IS_TOP_LEVEL})
@@ -14,6 +14,7 @@ endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 # The public headers mark what they declare as visible.
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
@@ -31,7 +32,8 @@ endif()
 
 # A fused multiply-add would change the integers that float code decides.
 add_compile_options(-ffp-contract=off -fno-semantic-interposition -ffunction-sections -Wall -Wextra -Wno-psabi
-                    $<$<BOOL:${GANNET_WARNINGS_ARE_ERRORS}>:-Werror>)
+                    $<$<BOOL:${GANNET_WARNINGS_ARE_ERRORS}>:-Werror>
+                    $<$<CXX_COMPILER_ID:Clang>:-Wno-missing-field-initializers>)
 
 add_link_options(LINKER:--gc-sections)
 
@@ -39,6 +41,7 @@ include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(CMakeDependentOption)
 cmake_dependent_option(GANNET_BUILD_GPU "Build the GpuAcc plug-in" ${PROJECT_IS_TOP_LEVEL} "OpenCL_FOUND;GANNET_OPENCL_BINDINGS" OFF)
+include(cmake/install.cmake)
 add_subdirectory(src)
 if(GANNET_BUILD_PYTHON)
   add_subdirectory(python)
@@ -49,3 +52,4 @@ if(GANNET_BUILD_TESTS)
   add_subdirectory(examples)
   add_subdirectory(bench)
 endif()
+include(cmake/packages.cmake)

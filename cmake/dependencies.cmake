@@ -9,8 +9,8 @@ foreach(header fmt/format.h fp16.h flatbuffers/flatbuffers.h hwy/highway.h proto
   target_include_directories(gannet_third_party SYSTEM INTERFACE ${${directory}})
 endforeach()
 
-# Linking fmt halves the build time. A wheel should not depend on it, and a cross build has none to link.
-if(SKBUILD OR CMAKE_CROSSCOMPILING)
+# Linking fmt halves the build time. A cross build has none to link.
+if(CMAKE_CROSSCOMPILING)
   target_compile_definitions(gannet_third_party INTERFACE FMT_HEADER_ONLY)
 else()
   find_package(fmt REQUIRED)

@@ -7,10 +7,8 @@ nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOMINSIZE arrays.cpp bindings.c
 target_link_libraries(_native PRIVATE gannet)
 set_target_properties(_native PROPERTIES INSTALL_RPATH $ORIGIN/lib)
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
-install(TARGETS _native LIBRARY DESTINATION gannet)
-
 if(SKBUILD)
-  install(TARGETS gannet_delegate neuralnetworks LIBRARY DESTINATION gannet/lib)
+  install(TARGETS _native LIBRARY DESTINATION gannet COMPONENT runtime)
 endif()
 
 # Makes the build folder's python/ importable as it is.

@@ -27,6 +27,7 @@ gannet_folder_layer(reference FOLDERS backends/reference USES common)
 gannet_folder_layer(cpu FOLDERS backends/cpu backends/cpu/chains backends/cpu/isa backends/cpu/matrices USES common)
 gannet_folder_layer(formats FOLDERS formats/native formats/tflite USES graph)
 gannet_folder_layer(onnx FOLDERS formats/onnx USES graph)
+gannet_folder_layer(c FOLDERS adapters/c USES core)
 gannet_layer(library SOURCES library.cpp model_file.cpp USES runtime reference cpu formats onnx)
 target_compile_definitions(gannet_library PRIVATE GANNET_VERSION="${PROJECT_VERSION}")
 
@@ -56,7 +57,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   gannet_kernels(avx512 ${avx2_flags} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni -mtune=icelake-server)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   # Where Highway may dispatch at run time, it marks its functions as needing Arm's cryptography extension.
-  set(arm_flags -DTOOLCHAIN_MISS_SYS_AUXV_H)
+  # GCC's first scheduling pass hoists so many loads that the sums spill.
+  set(arm_flags -DTOOLCHAIN_MISS_SYS_AUXV_H $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns>)
   gannet_kernels(neon ${arm_flags} -march=armv8-a -mtune=cortex-a72)
   gannet_kernels(dotprod ${arm_flags} -march=armv8.2-a+dotprod -mtune=cortex-a76)
   gannet_kernels(i8mm ${arm_flags} -march=armv8.2-a+dotprod+i8mm -mtune=neoverse-v1)
@@ -81,7 +83,8 @@ get_property(objects GLOBAL PROPERTY GANNET_OBJECTS)
 add_library(gannet SHARED ${objects})
 add_library(gannet_static STATIC EXCLUDE_FROM_ALL ${objects})
 foreach(target gannet gannet_static)
-  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_link_libraries(${target} PRIVATE gannet_third_party Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
@@ -90,10 +93,12 @@ add_library(gannet::gannet ALIAS gannet)
 target_link_options(gannet PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
                     LINKER:-Bsymbolic-functions)
 
+# A wheel cannot hold symbolic links.
 if(NOT SKBUILD)
-  install(TARGETS gannet)
-  install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/gannet TYPE INCLUDE)
+  set_target_properties(gannet PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 endif()
+gannet_install(gannet EXPORT gannet)
+
 if(GANNET_BUILD_NNAPI)
   add_subdirectory(adapters/nnapi)
 endif()

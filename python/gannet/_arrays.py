@@ -10,6 +10,8 @@ from gannet._native import Error
 
 def to_array(value: Any, dtype: np.dtype[Any], name: str) -> NDArray[Any]:
     """A dense copy of `value`. An array must hold `dtype`; lists and numbers must fit it."""
+    if hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
+        value = np.from_dlpack(value)
     array = np.asarray(value)
     if hasattr(value, "dtype"):
         fits = array.dtype.newbyteorder("=") == dtype

@@ -3,7 +3,7 @@
 
 namespace gannet::cli {
 
-void convert(const Arguments& arguments) {
+ExitCode convert(const Arguments& arguments) {
   std::filesystem::path target = arguments.output;
   if (target.empty()) target = std::filesystem::path{arguments.model}.replace_extension(".gannet");
   require(target.extension() == ".gannet", "the name of the result must end in .gannet, but is {}",
@@ -14,6 +14,7 @@ void convert(const Arguments& arguments) {
   } else {
     fmt::print("wrote {} ({} bytes)\n", printable(target.string()), file_size(target));
   }
+  return success;
 }
 
 }  // namespace gannet::cli

@@ -1,6 +1,7 @@
 #include <map>
 
-#include "cli/commands.h"
+#include "cli/dot.h"
+#include "cli/inputs.h"
 #include "cli/printing.h"
 
 namespace gannet::cli {
@@ -49,17 +50,42 @@ void print_nodes(const std::vector<Placement>& placements) {
     fmt::print("{} of {} nodes run on {}\n", count, placements.size(), backend);
 }
 
+std::size_t constant_bytes(const Graph& graph) {
+  std::size_t bytes = 0;
+  for (const ValueInfo& value : graph.values) bytes += value.constant ? value.type.bytes() : 0;
+  return bytes;
+}
+
+/// With 1 for each open size, if the model takes that. A run that is cancelled at once still plans.
+std::optional<std::size_t> planned_bytes(const Program& program, int threads) {
+  Runner runner{program, threads};
+  try {
+    runner.run(views_of(given_or_random_inputs(program.inputs(), {})), {},
+               {.should_stop = [] { return true; }});
+  } catch (const Interrupted&) {
+    return runner.arena_bytes();
+  } catch (const Error&) {
+    return {};
+  }
+  return runner.arena_bytes();
+}
+
 }  // namespace
 
-void inspect(const Arguments& arguments) {
+ExitCode inspect(const Arguments& arguments) {
   const Program program = compile_model(arguments);
+  const std::size_t constants = constant_bytes(read_model(arguments.model, arguments.read).graph());
+  const std::optional<std::size_t> arena = planned_bytes(program, arguments.threads);
+  if (!arguments.dot.empty()) save_text(arguments.dot, to_dot(program));
   if (arguments.json) {
     print({{"inputs", ports_json(program.inputs())},
            {"outputs", ports_json(program.outputs())},
            {"states", ports_json(program.states())},
            {"nodes", nodes_json(program.placements())},
+           {"constant_bytes", constants},
+           {"arena_bytes", arena ? Json(*arena) : Json{}},
            {"isa", cpu_isa()}});
-    return;
+    return success;
   }
   for (const PortInfo& port : program.inputs())
     fmt::print("input   {}: {}\n", printable(port.name), port.type);
@@ -67,8 +93,10 @@ void inspect(const Arguments& arguments) {
     fmt::print("output  {}: {}\n", printable(port.name), port.type);
   for (const PortInfo& port : program.states())
     fmt::print("state   {}: {}\n", printable(port.name), port.type);
-  fmt::print("\n");
+  fmt::print("memory  {} bytes of constants{}\n\n", constants,
+             arena ? fmt::format(", and an arena of {}", *arena) : "");
   print_nodes(program.placements());
+  return success;
 }
 
 }  // namespace gannet::cli

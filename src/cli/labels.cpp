@@ -1,52 +1,43 @@
 #include "cli/labels.h"
 
-#include <zip.h>
+#include <algorithm>
+#include <charconv>
+#include <map>
 
-#include <CLI/StringTools.hpp>
-
-#include "cli/printing.h"
-#include "core/files.h"
+#include "cli/text.h"
 
 namespace gannet::cli {
 namespace {
 
-constexpr std::size_t longest_embedded_file = 1 << 26;
-
-std::vector<std::string> parse_labels(std::string text) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
-  require(text.find('\0') == std::string::npos && valid_utf8(text) == text, "the labels are not UTF-8 text");
-  std::vector<std::string> labels =
-      CLI::detail::split(text, text.find('\n') == std::string::npos ? '\r' : '\n');
-  for (std::string& label : labels) CLI::detail::trim(label);
-  while (!labels.empty() && labels.back().empty()) labels.pop_back();
+/// By number, if each line is like "3 cat", "3: cat" or "3,cat", and no number comes twice.
+std::map<std::size_t, std::string> numbered_labels(const std::vector<std::string>& lines) {
+  std::map<std::size_t, std::string> labels;
+  for (const std::string& line : lines) {
+    std::size_t number = 0;
+    const auto [end, error] = std::from_chars(line.data(), line.data() + line.size(), number);
+    const auto digits = static_cast<std::size_t>(end - line.data());
+    const std::size_t start = line.find_first_not_of(" \t:,;.)=", digits);
+    if (error != std::errc{} || start == digits || start == std::string::npos) return {};
+    // As in "0.5".
+    if (line[start - 1] == '.' && std::isdigit(static_cast<unsigned char>(line[start])) != 0) return {};
+    if (!labels.emplace(number, line.substr(start)).second) return {};
+  }
   return labels;
 }
 
 }  // namespace
 
-std::vector<std::string> read_labels(const std::filesystem::path& path) try {
-  const SharedBytes file = read_file(path);
-  return parse_labels({reinterpret_cast<const char*>(file.bytes.data()), file.bytes.size()});
-} catch (const Error& cause) {
-  throw cause.within(path.string());
-}
-
-std::vector<std::string> read_embedded_labels(const std::filesystem::path& model,
-                                              const std::string& member) try {
-  const std::unique_ptr<zip_t, void (*)(zip_t*)> archive{zip_open(model.c_str(), ZIP_RDONLY, nullptr),
-                                                         zip_discard};
-  zip_stat_t entry{};
-  require(archive && zip_stat(archive.get(), member.c_str(), 0, &entry) == 0,
-          "the metadata names this file, but the model does not hold it");
-  require(entry.size <= longest_embedded_file, "it is over the limit of {} bytes", longest_embedded_file);
-  const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file{zip_fopen_index(archive.get(), entry.index, 0),
-                                                               zip_fclose};
-  std::string text(entry.size, '\0');
-  require(file && zip_fread(file.get(), text.data(), text.size()) == std::ssize(text), "it is corrupt");
-  return parse_labels(text);
-} catch (const Error& cause) {
-  throw cause.within(member).within(model.string());
+std::vector<std::string> parse_labels(std::string text, std::size_t count) {
+  std::vector<std::string> lines = lines_of(std::move(text));
+  std::vector<std::string> filled = lines;
+  std::erase(filled, "");
+  if (filled.size() != count) return lines;
+  const std::map<std::size_t, std::string> numbered = numbered_labels(filled);
+  if (numbered.empty() || numbered.begin()->first > 1 ||
+      numbered.rbegin()->first - numbered.begin()->first + 1 != count)
+    return filled;
+  std::ranges::transform(numbered, filled.begin(), [](const auto& entry) { return entry.second; });
+  return filled;
 }
 
 }  // namespace gannet::cli

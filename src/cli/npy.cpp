@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <cstring>
-#include <fstream>
 #include <regex>
 
-#include "core/require.h"
+#include "cli/printing.h"
 
 namespace gannet::cli {
 namespace {
@@ -70,6 +69,7 @@ bool is_npy(std::span<const std::byte> file) {
 }
 
 Tensor parse_npy(std::span<const std::byte> file) {
+  require(is_npy(file), "it is not a .npy file");
   require(file.size() >= 12, "the file is truncated");
   const std::size_t length_bytes = file[magic.size()] == std::byte{1} ? 2 : 4;
   const std::size_t start = magic.size() + 2 + length_bytes;
@@ -85,6 +85,9 @@ Tensor parse_npy(std::span<const std::byte> file) {
   const std::span<const std::byte> stored = file.subspan(start + length);
   require(std::ssize(stored) == header.shape.count() * size, "shape {} takes {} bytes, but the file has {}",
           header.shape, header.shape.count() * size, stored.size());
+  require(type != DataType::Bool ||
+              std::ranges::all_of(stored, [](std::byte flag) { return flag <= std::byte{1}; }),
+          "a bool must be stored as 0 or 1");
   return {{type, header.shape}, normalized(header, stored, size)};
 }
 
@@ -94,12 +97,9 @@ void write_npy(const std::filesystem::path& path, const TensorView& tensor) {
                                    fmt::join(tensor.shape, ", "), tensor.shape.rank() == 1 ? "," : "");
   // The elements start on a multiple of 64 bytes.
   header.append(63 - (magic.size() + 4 + header.size()) % 64, ' ').push_back('\n');
-  std::ofstream file{path, std::ios::binary};
-  file << magic << '\1' << '\0' << static_cast<char>(header.size() % 256)
-       << static_cast<char>(header.size() / 256) << header;
-  file.write(reinterpret_cast<const char*>(tensor.bytes.data()), std::ssize(tensor.bytes));
-  file.close();
-  if (!file) fail("cannot write {}: {}", path.string(), std::generic_category().message(errno));
+  header = fmt::format("{}\1{}{}{}{}", magic, '\0', static_cast<char>(header.size() % 256),
+                       static_cast<char>(header.size() / 256), header);
+  save_file(path, {std::as_bytes(std::span{header}), tensor.bytes});
 }
 
 }  // namespace gannet::cli

@@ -25,7 +25,7 @@ Picture decode(std::span<const stbi_uc> file, Index channels) {
   int height = 0;
   const auto size = static_cast<int>(std::min<std::size_t>(file.size(), std::numeric_limits<int>::max()));
   require(stbi_info_from_memory(file.data(), size, &width, &height, nullptr) != 0,
-          "not a .npy file, nor a PNG, JPEG, BMP, GIF or PNM picture");
+          "not a .npy file, nor a PNG, JPEG, BMP, GIF or PNM picture; other kinds are told by their endings");
   require(Index{width} * height <= most_pixels, "{}x{} is over the limit of {} pixels", width, height,
           most_pixels);
   const std::unique_ptr<stbi_uc, void (*)(void*)> pixels{
@@ -85,8 +85,8 @@ std::vector<float> per_channel(std::vector<float> values, float fallback, Index 
   return values;
 }
 
-PictureInput to_elements(const Picture& picture, const TensorType& type, bool is_planar,
-                         const Normalization& normalization) {
+Reading to_elements(const Picture& picture, const TensorType& type, bool is_planar,
+                    const Normalization& normalization) {
   const bool is_default = normalization.means.empty() && normalization.deviations.empty();
   const bool is_real = is_float(type.data_type);
   const bool is_raw = is_default && !is_real;
@@ -123,8 +123,8 @@ PictureInput to_elements(const Picture& picture, const TensorType& type, bool is
 
 }  // namespace
 
-PictureInput fit_picture(std::span<const std::byte> file, const TensorType& wanted,
-                         const Normalization& normalization) {
+Reading fit_picture(std::span<const std::byte> file, const TensorType& wanted,
+                    const Normalization& normalization) {
   const std::span bytes{reinterpret_cast<const stbi_uc*>(file.data()), file.size()};
   // The channel axis is optional for grey.
   TensorType type = wanted;
@@ -146,7 +146,7 @@ PictureInput fit_picture(std::span<const std::byte> file, const TensorType& want
   Index& width = type.shape[is_planar ? 3 : 2];
   if (height == unknown) height = original.height;
   if (width == unknown) width = original.width;
-  PictureInput input = to_elements(resized(original, width, height), type, is_planar, normalization);
+  Reading input = to_elements(resized(original, width, height), type, is_planar, normalization);
   if (original.width != width || original.height != height) {
     input.account = fmt::format("stretched from {}x{} to {}x{}; {}", original.width, original.height, width,
                                 height, input.account);

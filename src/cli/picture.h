@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "gannet/tensor.h"
+#include "cli/elements.h"
 
 namespace gannet::cli {
 
@@ -14,14 +14,8 @@ struct Normalization {
   std::vector<float> deviations;
 };
 
-struct PictureInput {
-  Tensor tensor;
-  /// What was done to the picture, for the user to check.
-  std::string account;
-};
-
 /// Decodes a picture, turns it upright, and fits it to an input of type `wanted`.
-PictureInput fit_picture(std::span<const std::byte> file, const TensorType& wanted,
-                         const Normalization& normalization);
+Reading fit_picture(std::span<const std::byte> file, const TensorType& wanted,
+                    const Normalization& normalization);
 
 }  // namespace gannet::cli

@@ -1,6 +1,7 @@
 #include "cli/printing.h"
 
 #include <cctype>
+#include <fstream>
 
 namespace gannet::cli {
 
@@ -26,6 +27,31 @@ std::string printable(std::string_view text) {
 void note(std::string_view message) { fmt::print(stderr, "gannet: {}\n", printable(message)); }
 
 void print(const Json& document) { fmt::print("{}\n", to_text(document)); }
+
+void save_file(const std::filesystem::path& path, const Pieces& pieces) try {
+  std::error_code ignored;
+  if (!is_other(status(path, ignored))) return replace_file(path, pieces, false);
+  std::ofstream stream{path, std::ios::binary};
+  for (const auto piece : pieces)
+    stream.write(reinterpret_cast<const char*>(piece.data()), std::ssize(piece));
+  if (!stream.flush()) fail("{}", std::generic_category().message(errno));
+} catch (const Error& cause) {
+  throw cause.within("cannot write " + path.string());
+}
+
+void save_text(const std::filesystem::path& path, std::string_view text) {
+  save_file(path, {std::as_bytes(std::span{text})});
+}
+
+void save_json(const std::filesystem::path& path, const Json& document) {
+  save_text(path, to_text(document) + "\n");
+}
+
+void make_folder(const std::filesystem::path& path) {
+  std::error_code failure;
+  create_directories(path, failure);
+  require(!failure, "cannot make the folder {}: {}", path.string(), failure.message());
+}
 
 Json to_json(const TensorType& type) {
   Json shape = type.shape.has_rank() ? Json::array() : Json{};

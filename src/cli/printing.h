@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/files.h"
 #include "core/require.h"
 
 namespace gannet::cli {
@@ -20,6 +21,13 @@ std::string printable(std::string_view text);
 void note(std::string_view message);
 
 void print(const Json& document);
+
+/// No half-written file is ever left at `path`. A device or a pipe is written to as it is.
+void save_file(const std::filesystem::path& path, const Pieces& pieces);
+void save_text(const std::filesystem::path& path, std::string_view text);
+void save_json(const std::filesystem::path& path, const Json& document);
+
+void make_folder(const std::filesystem::path& path);
 
 Json to_json(const TensorType& type);
 

@@ -99,6 +99,14 @@ TEST_P(RandomOperators, ArgReduce) {
   });
 }
 
+TEST_P(RandomOperators, Pad) {
+  for_each_draw(30, [](Draw& draw) {
+    std::vector<int> amounts(8);
+    for (int& amount : amounts) amount = draw.pick({0, 0, draw.integer(1, 9)});
+    check(draw, Pad{}, draw_image(draw), amounts);
+  });
+}
+
 TEST_P(RandomOperators, Transpose) {
   for_each_draw(60, [](Draw& draw) {
     std::vector<int> order{0, 1, 2, 3};

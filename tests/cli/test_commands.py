@@ -1,24 +1,14 @@
 import json
-import subprocess
-from pathlib import Path
+import wave
 
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
+from command_line import LABELS, MODEL, SEVEN
+from command_line import command as gannet
 from tflite_builder import Model
 from tflite_metadata import with_metadata
-
-ROOT = Path(__file__).parents[2]
-DIGITS = ROOT / "examples/digits"
-MODEL, SEVEN, LABELS = DIGITS / "digits_int8.tflite", DIGITS / "seven.png", DIGITS / "labels.txt"
-
-
-def gannet(*arguments, code=0):
-    command = [ROOT / "build/release/bin/gannet", *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert done.returncode == code, done.stderr
-    return done.stdout if code == 0 else done.stderr
 
 
 @pytest.fixture
@@ -67,6 +57,107 @@ def test_npy_as_numpy_saves_it(tmp_path, echo):
     for saved in np.asfortranarray(array), array.astype(">f4"), array.astype(np.float64), array[0]:
         np.save(tmp_path / "in.npy", saved)
         np.testing.assert_array_equal(echo("float32", array.shape, tmp_path / "in.npy"), array, strict=True)
+
+
+@pytest.mark.parametrize("form", ["{} {}\n", "{}: {}\n", "{},{}\r\n", "{}\t{}\n\n", "{1}\n\n"])
+@pytest.mark.parametrize("first", [0, 1])
+def test_numbered_and_spaced_labels(tmp_path, form, first):
+    lines = [form.format(number, label) for number, label in enumerate(LABELS.read_text().split(), first)]
+    (tmp_path / "labels").write_text("".join(lines if form.startswith("{1}") else lines[::-1]))
+    expected = gannet("run", MODEL, SEVEN, "--labels", LABELS)
+    assert gannet("run", MODEL, SEVEN, "--labels", tmp_path / "labels") == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1.5 -2\n3e2 4",
+        "\ufeff1.5,-2\r\n\r\n300,4,\r\n",
+        "1.5;-2\r300;+4",
+        "# x\n[[1.5, -2],\n [300, 4]]",
+        '"1.5"\t"-2"\n300\t4',
+    ],
+)
+def test_text_as_people_save_it(tmp_path, echo, text):
+    (tmp_path / "in.CSV").write_bytes(text.encode())
+    np.testing.assert_array_equal(echo("float32", (None, 2), tmp_path / "in.CSV"), [[1.5, -2], [300, 4]])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("1,5;2,5", "decimal commas"),
+        ("1,5\t2,5", "decimal commas"),
+        ('"1,5","2"', "decimal commas"),
+        ("1,,2", "a cell is empty"),
+        ("x,y\n1,2", "line 1: 'x' is not a number"),
+        ("1 2 3", "3 elements"),
+        ("", "no numbers"),
+        ("1 300", "300 does not fit int8"),
+    ],
+)
+def test_doubtful_text_is_refused(tmp_path, echo, text, message):
+    (tmp_path / "in.txt").write_text(text)
+    with pytest.raises(AssertionError, match=message):
+        echo("int8", (2,), tmp_path / "in.txt")
+
+
+def test_real_values_are_quantized(tmp_path, echo):
+    np.save(tmp_path / "in.npy", [1.0, -0.26, 99])
+    (tmp_path / "real.txt").write_text("1.0 -0.26 99")
+    (tmp_path / "whole.txt").write_text("1 2 3")
+    for file, options, stored in [
+        ("in.npy", [], [3, 0, 127]),
+        ("real.txt", [], [3, 0, 127]),
+        ("whole.txt", [], [1, 2, 3]),
+        ("whole.txt", ["--quantize"], [3, 5, 7]),
+    ]:
+        assert echo("int8", (3,), tmp_path / file, *options, quantization=(0.5, 1)).tolist() == stored
+
+
+def test_raw_bytes(tmp_path, echo):
+    np.int16([1, -2, 3, 4]).tofile(tmp_path / "in.raw")
+    assert echo("int16", (None, None, 2), tmp_path / "in.raw").tolist() == [[[1, -2], [3, 4]]]
+
+
+def test_sound_is_mixed_and_fitted(tmp_path, echo):
+    with wave.open(str(tmp_path / "in.wav"), "wb") as sound:
+        sound.setparams((2, 2, 8000, 0, "NONE", ""))
+        sound.writeframes(np.int16([[16384, 0], [-8192, -8192]]).tobytes())
+    assert echo("float32", (1, 3), tmp_path / "in.wav").tolist() == [[0.25, -0.25, 0]]
+    assert echo("int16", (None,), tmp_path / "in.wav").tolist() == [8192, -8192]
+
+
+def test_inputs_by_name_and_from_an_archive(tmp_path):
+    model = Model()
+    model.op(
+        "SUB", [model.input("float32", (1,), name=name) for name in ("a=b", "c:0")], [model.output("float32")]
+    )
+    (tmp_path / "sub.tflite").write_bytes(model.to_bytes())
+    (tmp_path / "5.txt").write_text("5")
+    (tmp_path / "2.txt").write_text("2")
+    np.savez(tmp_path / "named.npz", **{"c:0": [2.0], "a=b": [5.0]})
+    np.savez_compressed(tmp_path / "ordered.npz", [5.0], [2.0])
+    for words in ["c:0=2.txt", "a=b=5.txt"], ["2.txt", "a=b=5.txt"], ["named.npz"], ["ordered.npz"]:
+        assert json.loads(gannet("run", "sub.tflite", *words, "--json", cwd=tmp_path))["outputs"][0][
+            "elements"
+        ] == [3]
+    assert "there is no input 'd'" in gannet("run", "sub.tflite", "d=2.txt", "5.txt", cwd=tmp_path, code=1)
+
+
+def test_a_folder_goes_on_past_a_bad_file(tmp_path):
+    (folder := tmp_path / "pictures").mkdir()
+    for name in "a.png", "c.png":
+        (folder / name).write_bytes(SEVEN.read_bytes())
+    (folder / ".hidden").touch()
+    report = json.loads(gannet("run", MODEL, folder, "--labels", LABELS, "--json"))
+    assert [entry["classes"][0]["label"] for entry in report["files"]] == ["seven", "seven"]
+    (folder / "b.png").write_text("not a picture")
+    assert "b.png: not a" in gannet("run", MODEL, folder, "-o", tmp_path / "out", code=1)
+    assert {path.name: np.load(path).argmax() for path in (tmp_path / "out").iterdir()} == {
+        "a.png.npy": 7,
+        "c.png.npy": 7,
+    }
 
 
 def test_picture_values(tmp_path, echo):
@@ -153,11 +244,12 @@ def test_errors_name_the_cause(tmp_path):
     for arguments, message in [
         ([], "got 0 input files, but the model takes 1"),
         ([tmp_path / "absent.png"], "absent.png: No such file"),
-        ([LABELS], "labels.txt: not a .npy file, nor a PNG"),
+        ([MODEL], "int8.tflite: not a .npy file, nor a PNG"),
+        ([LABELS], "labels.txt: line 1: 'zero' is not a number"),
         ([tmp_path / "wide.npy"], "got int8[1,8,9,1], but takes int8[1,8,8,1]"),
         ([tmp_path / "cut.npy"], "cut.npy: shape [1,8,9,1] takes 72 bytes, but the file has 71"),
         ([SEVEN, "--labels", tmp_path / "few.txt"], "few.txt has 2 labels, but output"),
-        ([SEVEN, "--labels", tmp_path / "utf16.txt"], "utf16.txt: the labels are not UTF-8"),
+        ([SEVEN, "--labels", tmp_path / "utf16.txt"], "utf16.txt: it is not UTF-8"),
         ([SEVEN, "--signature", "absent"], "there is no signature 'absent'"),
         ([SEVEN, "-o", tmp_path / "absent/out.npy"], "cannot write"),
     ]:

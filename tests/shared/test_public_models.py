@@ -3,6 +3,9 @@
 import gzip
 import importlib
 import json
+import re
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +13,11 @@ import pytest
 
 import engines
 import gannet
+import gannet.litert
 import nnapi
 
 SHARED = Path(__file__).parents[3] / "shared"
+needs_gpu = pytest.mark.skipif("GpuAcc" not in gannet.backends(), reason="there is no OpenCL device")
 pytestmark = pytest.mark.skipif(not SHARED.exists(), reason="the public models are not beside the repository")
 
 
@@ -30,25 +35,59 @@ def test_models_round_trip(source, tmp_path):
             assert [y.tobytes() for y in copy.run(*inputs)] == [y.tobytes() for y in original.run(*inputs)]
 
 
-def test_stock_litert_with_the_delegate(monkeypatch):
+@pytest.fixture
+def checker(monkeypatch):
+    """Imports a script from beside the public files."""
     monkeypatch.setattr("sys.dont_write_bytecode", True)
-    monkeypatch.syspath_prepend(SHARED / "models")
-    check = importlib.import_module("check")
+    for folder in "models", "nnapi-cts":
+        monkeypatch.syspath_prepend(SHARED / folder)
+    return importlib.import_module
+
+
+@pytest.mark.parametrize("stand_in", [False, True], ids=["delegate", "stand-in"])
+def test_a_litert_script(checker, monkeypatch, stand_in):
+    check = checker("check")
+    if stand_in:
+        monkeypatch.setitem(sys.modules, "ai_edge_litert.interpreter", gannet.litert)
     faults = {}
     for model in json.loads((SHARED / "models/manifest.json").read_text()):
         # LiteRT refuses person_detect before it asks any delegate.
-        if model["file"].endswith(".tflite") and model["name"] != "person_detect_int8":
+        if model["file"].endswith(".tflite") and (stand_in or model["name"] != "person_detect_int8"):
             example = check.recorded_calls(SHARED / "models", model)[0][0]
-            run = engines.open_delegate(SHARED / "models" / model["file"], example, 1)
+            run = (engines.open_litert if stand_in else engines.open_delegate)(
+                SHARED / "models" / model["file"], example, 1
+            )
             faults[model["name"]] = check.first_fault(lambda *x, run=run: run(x), SHARED / "models", model)
     assert faults == dict.fromkeys(faults)
 
 
-def test_conformance_cases_round_trip(tmp_path, monkeypatch):
-    monkeypatch.setattr("sys.dont_write_bytecode", True)
-    monkeypatch.syspath_prepend(SHARED / "nnapi-cts")
+@needs_gpu
+def test_the_main_models_need_no_fallback_from_the_gpu():
+    paths = [
+        path
+        for pattern in ("mobilenet_v2_*", "resnet8_*", "*_lstm_int8")
+        for path in SHARED.glob(f"models/{pattern}.tflite")
+    ]
+    assert len(paths) == 7
+    for path in paths:
+        assert {node.backend for node in gannet.compile(path, ["GpuAcc", "CpuRef"]).placements} == {"GpuAcc"}
+
+
+@needs_gpu
+def test_the_conformance_cases_that_the_gpu_claims():
+    command = [sys.executable, SHARED / "nnapi-cts/run.py", nnapi.LIBRARY, "--device=GpuAcc", "--verbose"]
+    report = subprocess.run(command, capture_output=True, text=True).stdout
+    passed, failed = map(int, re.search(r"(\d+) passed, (\d+) failed", report).groups())
+    assert passed > 2000
+    assert (
+        len(re.findall(r"^FAIL.*getSupportedOperationsForDevices returned false", report, re.MULTILINE))
+        == failed
+    )
+
+
+def test_conformance_cases_round_trip(tmp_path, monkeypatch, checker):
     monkeypatch.setenv("GANNET_NNAPI_SAVE", str(tmp_path))
-    cts = importlib.import_module("run")
+    cts = checker("run")
     library = cts.Library(nnapi.LIBRARY, cts.CallLog())
 
     def check_copy(trial, _execution, results):

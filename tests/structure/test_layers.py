@@ -19,6 +19,7 @@ ALLOWED = {
     "backends/opencl": GRAPH | {"backends/common"},
     "formats": GRAPH,
     "adapters/delegate": GRAPH | {"formats", "passes", "runtime"},
+    "adapters/c": {"core"},
     "adapters/nnapi": GRAPH,
     "cli": {"core"},
 }

@@ -89,7 +89,10 @@ std::ostream& operator<<(std::ostream& stream, const Engine& engine) {
 
 std::vector<Engine> every_engine() {
   std::vector<Engine> engines{{"CpuRef"}};
-  for (const std::string_view isa : cpu_isas()) engines.push_back({"CpuAcc", std::string{isa}});
+  const char* only = std::getenv("GANNET_TEST_ISA");  // NOLINT(concurrency-mt-unsafe)
+  for (const std::string_view isa : cpu_isas()) {
+    if (only == nullptr || isa == only) engines.push_back({"CpuAcc", std::string{isa}});
+  }
   static const bool has_gpu = std::ranges::count(backend_names(), "GpuAcc") != 0;
   if (has_gpu) engines.push_back({"GpuAcc"});
   return engines;

@@ -6,6 +6,4 @@ target_link_libraries(neuralnetworks PRIVATE gannet_static gannet_third_party)
 target_link_options(neuralnetworks PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
                     LINKER:-Bsymbolic-functions)
 set_target_properties(neuralnetworks PROPERTIES CXX_VISIBILITY_PRESET default)
-if(NOT SKBUILD)
-  install(TARGETS neuralnetworks)
-endif()
+gannet_install(neuralnetworks)

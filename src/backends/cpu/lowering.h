@@ -86,7 +86,7 @@ class ScratchLayout {
 /// enough to do. `cost` is about the number of bytes that one item moves.
 template <class Body>
 void in_parts(ThreadPool& threads, Index count, Index cost, const Body& body) {
-  constexpr Index worthwhile_cost = 1 << 16;
+  constexpr Index worthwhile_cost = 1 << 15;
   const auto run = [&](Index first, Index last, [[maybe_unused]] int thread) {
     if constexpr (std::is_invocable_v<Body, Index, Index>) {
       body(first, last);

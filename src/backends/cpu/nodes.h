@@ -49,6 +49,7 @@ Task task_for(const L2Normalize& op, const Site& site);
 Task task_for(const LayerNorm& op, const Site& site);
 Task task_for(const Lookup& op, const Site& site);
 Task task_for(const MatMul& op, const Site& site);
+Task task_for(const Pad& op, const Site& site);
 Task task_for(const Pool& op, const Site& site);
 Task task_for(const Reduce& op, const Site& site);
 Task task_for(const Resize& op, const Site& site);

@@ -1,7 +1,10 @@
 #include "backends/opencl/device.h"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <cstdlib>
+#include <fstream>
 
 #include "core/digest.h"
 #include "gannet/backend.h"
@@ -14,7 +17,23 @@ std::string variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
+/// Some drivers hold LLVM, and so does TensorFlow, which makes its copy global. Mixing the two crashes. So
+/// the drivers are bound at once, and to their own libraries if there is a clash, before OpenCL's loader
+/// opens them.
+void load_drivers() {
+  const bool clashes = dlsym(RTLD_DEFAULT, "_ZN4llvm2cl6Option11addArgumentEv") != nullptr;
+  const std::string folder = variable("OCL_ICD_VENDORS");
+  std::error_code ignored;
+  for (const auto& entry :
+       std::filesystem::directory_iterator{folder.empty() ? "/etc/OpenCL/vendors" : folder, ignored}) {
+    std::string library;
+    if (entry.path().extension() == ".icd" && std::getline(std::ifstream{entry.path()}, library))
+      dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL | (clashes ? RTLD_DEEPBIND : 0));
+  }
+}
+
 cl::Device choose_device() {
+  load_drivers();
   cl_uint platform_count = 0;
   if (clGetPlatformIDs(0, nullptr, &platform_count) != CL_SUCCESS || platform_count == 0)
     throw BackendUnavailable{"no OpenCL driver is installed"};

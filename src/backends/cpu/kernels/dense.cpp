@@ -57,9 +57,8 @@ HWY_INLINE void add_panel(typename Sums::Vector (&sums)[Rows][Blocks], Index gro
     fold_tile(sums);
     if (word_step == word_bytes) {
       walk_pairs([&](const std::byte* input, int pixel) GANNET_INLINE {
-        const hn::Half<hn::ScalableTag<std::int32_t>> half;
-        return hn::Combine(i32, load(half, input + offset(smaller(pixel + 1, Pixels - 1))),
-                           load(half, input + offset(pixel)));
+        return hn::ConcatLowerLower(i32, load(i32, input + offset(smaller(pixel + 1, Pixels - 1))),
+                                    load(i32, input + offset(pixel)));
       });
     } else {
       walk_pairs([&](const std::byte* input, int pixel) GANNET_INLINE {

@@ -1,7 +1,41 @@
+// Operators that only copy memory, where vectors or threads beat the tasks in backends/common.
 #include "backends/common/movement.h"
 #include "backends/cpu/nodes.h"
 
 namespace gannet::cpu {
+
+/// Row by row, so that each thread keeps to the rows that it has in cache.
+Task task_for(const Pad& op, const Site& site) {
+  constexpr Index shortest_row = 256;
+  const Shape& input = site.in[0].shape;
+  const Shape& result = site.result.shape;
+  const auto axis =
+      static_cast<int>(std::ranges::find_if(result, [](Index size) { return size > 1; }) - result.begin());
+  if (op.mode != Pad::Mode::Constant || input.count() == 0 || axis == result.rank() ||
+      result.count() / result[axis] < shortest_row)
+    return movement_task(op, site.in, {site.result});
+  const Index length = result.count() / result[axis];
+  StridedCopy::Side to = inside_padding(site.in, result);
+  const Index top = to.offset / length;
+  to.offset %= length;
+  Shape row = input;
+  row[axis] = 1;
+  return with_size(site.result.data_type, [&]<class T>() -> Task {
+    return {[=, copy = StridedCopy{row, sizeof(T), {dense_strides(input)}, to}, rows = result[axis],
+             bottom = top + input[axis], input_length = row.count(),
+             zero = static_cast<T>(site.result.quantization.zero_point())](const Call& call) {
+      const T fill = call.in<T>(2) != nullptr ? *call.in<T>(2) : zero;
+      in_parts(call.threads, rows, length * sizeof(T), [&](Index first, Index last) {
+        for (Index y = first; y < last; ++y) {
+          std::fill_n(call.out<T>() + y * length, length, fill);
+          if (y >= top && y < bottom)
+            copy(call.inputs[0] + (y - top) * input_length * sizeof(T),
+                 call.outputs[0] + y * length * sizeof(T));
+        }
+      });
+    }};
+  });
+}
 
 Task task_for(const Transpose& op, const Site& site) {
   struct Axis {
