@@ -41,6 +41,7 @@ def _details(
             "scales": np.array(type.scales, np.float32),
             "zero_points": np.array(type.zero_points, np.int32),
             "quantized_dimension": type.axis,
+            "block_size": 0,
         },
         "sparsity_parameters": {},
     }
@@ -75,8 +76,8 @@ def _takes(open_shape: Sequence[int | None] | None, shape: Sequence[int]) -> boo
 class SignatureRunner:
     """Called with arrays by name, it returns a dict of arrays."""
 
-    def __init__(self, entry: _Entry, signature: Any) -> None:
-        self._entry, self._signature = entry, signature
+    def __init__(self, entry: _Entry, signature: Any, tensor_names: dict[int, str]) -> None:
+        self._entry, self._signature, self._tensor_names = entry, signature, tensor_names
 
     def __call__(self, **inputs: ArrayLike) -> dict[str, NDArray[Any]]:
         names = [port.name for port in self._signature.inputs]
@@ -94,13 +95,12 @@ class SignatureRunner:
         """By name."""
         return self._by_name(self._signature.outputs, self._entry.declared.outputs)
 
-    @staticmethod
-    def _by_name(notes: Sequence[Any], ports: Sequence[tuple[str, gannet.Value]]) -> dict[str, Details]:
+    def _by_name(self, notes: Sequence[Any], ports: Sequence[tuple[str, gannet.Value]]) -> dict[str, Details]:
         details = {}
         for note, (name, value) in zip(notes, ports, strict=True):
             sizes = value.type.shape or ()
             details[name] = _details(
-                name, note.tensor, value.type, [1 if size is None else size for size in sizes], sizes
+                self._tensor_names.get(note.tensor, name), note.tensor, value.type, [1 if size is None else size for size in sizes], sizes
             )
         return details
 
@@ -251,7 +251,10 @@ class Interpreter:
             raise ValueError(f"there is no signature {key!r}; the model has {list(signatures)}")
         if key not in self._signatures:
             self._entries.append(_Entry(self._content, key, self._backends, self._threads))
-            self._signatures[key] = SignatureRunner(self._entries[-1], signatures[key])
+            # Tensors' names are known for the main subgraph, which is the first signature's.
+            is_main = key == next(iter(signatures))
+            names = {index: note.name for index, note in self._notes.items() if is_main}
+            self._signatures[key] = SignatureRunner(self._entries[-1], signatures[key], names)
         return self._signatures[key]
 
     def _tensor(self, index: int) -> NDArray[Any]:

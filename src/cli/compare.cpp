@@ -40,8 +40,13 @@ class Trial {
     for (const Port& port : network_.graph().outputs)
       outputs.emplace(port.value.id, &port - network_.graph().outputs.data());
     Network network = network_;
+    // Nodes that only prepare weights are not layers.
+    std::vector<bool> is_fixed;
+    for (const ValueInfo& value : network_.graph().values) is_fixed.push_back(value.constant.has_value());
     for (const Node& node : network_.graph().nodes) {
       for (const Value value : node.outputs) {
+        is_fixed[value.id] = std::ranges::all_of(node.inputs, [&](Value input) { return !input || is_fixed[input.id]; });
+        if (is_fixed[value.id] && !outputs.contains(value.id)) continue;
         probes_.push_back(
             {&node, value, outputs.contains(value.id) ? std::optional{outputs[value.id]} : std::nullopt});
         network.output(node.name, value);

@@ -158,6 +158,9 @@ ModelInfo::Port port_notes(const Arguments& arguments, std::vector<ModelInfo::Po
 // NOLINTNEXTLINE(bugprone-exception-escape): printing replaces bad text, and so does not throw.
 int main(int argc, char** argv) try {
   return gannet::cli::parse_and_run(argc, argv);
+} catch (const std::bad_alloc&) {
+  gannet::cli::note("out of memory");
+  return gannet::cli::failure;
 } catch (const std::exception& error) {
   gannet::cli::note(error.what());
   return gannet::cli::failure;

@@ -7,6 +7,7 @@ from unittest import mock
 
 import numpy as np
 
+import gannet
 import nnapi
 from nnapi import NN
 
@@ -26,9 +27,10 @@ def test_the_header_is_c():
 
 
 def test_each_backend_is_a_device():
-    assert set(nnapi.devices()) == {"CpuAcc", "CpuRef"}
-    for device in nnapi.devices().values():
-        assert nnapi.result_of("Device_getType", device, kind=ctypes.c_int32) == NN.DEVICE_CPU
+    assert set(nnapi.devices()) == set(gannet.backends())
+    for name, device in nnapi.devices().items():
+        kind = NN.DEVICE_GPU if name == "GpuAcc" else NN.DEVICE_CPU
+        assert nnapi.result_of("Device_getType", device, kind=ctypes.c_int32) == kind
         assert nnapi.result_of("Device_getFeatureLevel", device, kind=ctypes.c_int64) >= NN.FEATURE_LEVEL_7
         assert nnapi.result_of("Device_getVersion", device, kind=ctypes.c_char_p)
         assert not nnapi.result_of("Device_getExtensionSupport", device, b"a.b", kind=ctypes.c_bool)
