@@ -6,6 +6,7 @@ option(GANNET_BUILD_NNAPI "Build libneuralnetworks.so" ${PROJECT_IS_TOP_LEVEL})
 option(GANNET_BUILD_DELEGATE "Build libgannet_delegate.so" ${PROJECT_IS_TOP_LEVEL})
 option(GANNET_BUILD_TESTS "Build the tests, examples and benchmarks" OFF)
 option(GANNET_BUILD_PYTHON "Build the Python extension" OFF)
+option(GANNET_FUZZ "Link the fuzzers with libFuzzer" OFF)
 option(GANNET_WARNINGS_ARE_ERRORS "Fail on a compiler warning" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
@@ -33,7 +34,7 @@ endif()
 # A fused multiply-add would change the integers that float code decides.
 add_compile_options(-ffp-contract=off -fno-semantic-interposition -ffunction-sections -Wall -Wextra -Wno-psabi
                     $<$<BOOL:${GANNET_WARNINGS_ARE_ERRORS}>:-Werror>
-                    $<$<CXX_COMPILER_ID:Clang>:-Wno-missing-field-initializers>)
+                    "$<$<CXX_COMPILER_ID:Clang>:-Wno-missing-field-initializers;-Wno-deprecated-declarations>")
 
 add_link_options(LINKER:--gc-sections)
 

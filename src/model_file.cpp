@@ -1,5 +1,6 @@
 #include "gannet/model_file.h"
 
+#include "core/float_mode.h"
 #include "core/require.h"
 #include "formats/native/native.h"
 #include "formats/onnx/reader.h"
@@ -11,6 +12,7 @@ namespace {
 
 Network read_any(SharedBytes file, const ReadOptions& options,
                  const std::optional<std::filesystem::path>& folder) {
+  const FloatMode mode;
   require(!file.bytes.empty(), "the model is empty");
   if (tflite::is_tflite(file.bytes))
     return tflite::read(tflite::Model{std::move(file)}, options.signature, options.input_shapes);

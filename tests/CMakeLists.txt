@@ -15,3 +15,5 @@ add_test(NAME gannet_tests COMMAND gannet_tests --gtest_brief=1)
 
 add_executable(run_raw arm/run_raw.cpp)
 target_link_libraries(run_raw PRIVATE gannet)
+
+add_subdirectory(fuzz)

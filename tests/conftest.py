@@ -14,9 +14,28 @@ settings.load_profile("seeded")
 def pytest_addoption(parser):
     parser.addoption("--draws", type=int, default=12, help="random cases for each generated test")
     parser.addoption("--operator-table", type=Path, help="write the table of operators to this file")
+    parser.addoption("--fuzz-seeds", type=Path, help="save the tests' models in this folder")
+
+
+def pytest_sessionstart(session):
+    if session.config.getoption("--fuzz-seeds"):
+        import fuzz_seeds
+
+        fuzz_seeds.record_nnapi()
+
+
+def pytest_runtest_setup(item):
+    if item.config.getoption("--fuzz-seeds"):
+        import fuzz_seeds
+
+        fuzz_seeds.next_script()
 
 
 def pytest_sessionfinish(session):
+    if folder := session.config.getoption("--fuzz-seeds"):
+        import fuzz_seeds
+
+        fuzz_seeds.save(folder)
     if path := session.config.getoption("--operator-table"):
         import operator_table
 

@@ -8,7 +8,9 @@
 
 #include "gannet/ops.h"
 
-namespace [[gnu::visibility("default")]] gannet {
+#pragma GCC visibility push(default)
+
+namespace gannet {
 
 struct Attribute;
 using Attributes = std::map<std::string, Attribute>;
@@ -23,3 +25,5 @@ struct Attribute {
 Op make_op(std::string_view name, const Attributes& attributes = {});
 
 }  // namespace gannet
+
+#pragma GCC visibility pop

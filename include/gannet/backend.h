@@ -15,7 +15,9 @@
 #include "gannet/thread_pool.h"
 #include "gannet/uses.h"
 
-namespace [[gnu::visibility("default")]] gannet {
+#pragma GCC visibility push(default)
+
+namespace gannet {
 
 /// The memory of one run of one kernel. Tensors are dense, and nothing past their ends may be touched.
 struct Call {
@@ -106,3 +108,5 @@ void register_backend(const std::string& name, BackendFactory factory);
 std::vector<std::string> backend_names();
 
 }  // namespace gannet
+
+#pragma GCC visibility pop

@@ -3,7 +3,9 @@
 #include <stdexcept>
 #include <string>
 
-namespace [[gnu::visibility("default")]] gannet {
+#pragma GCC visibility push(default)
+
+namespace gannet {
 
 /// What Gannet throws for a bad model, argument or option. The message runs from the outermost
 /// context to the cause: "a.tflite: node 3 'conv' (Conv): strides must be positive".
@@ -16,3 +18,5 @@ class Error : public std::runtime_error {
 };
 
 }  // namespace gannet
+
+#pragma GCC visibility pop

@@ -10,7 +10,9 @@
 #include "gannet/program.h"
 #include "gannet/runner.h"
 
-namespace [[gnu::visibility("default")]] gannet {
+#pragma GCC visibility push(default)
+
+namespace gannet {
 
 std::string_view version();
 
@@ -34,3 +36,5 @@ struct Peak {
 Peak cpu_peak();
 
 }  // namespace gannet
+
+#pragma GCC visibility pop

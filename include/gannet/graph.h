@@ -9,7 +9,9 @@
 #include "gannet/ops.h"
 #include "gannet/tensor.h"
 
-namespace [[gnu::visibility("default")]] gannet {
+#pragma GCC visibility push(default)
+
+namespace gannet {
 
 /// A handle to one tensor of a network. The default stands for an absent optional input.
 struct Value {
@@ -77,3 +79,5 @@ struct Graph {
 };
 
 }  // namespace gannet
+
+#pragma GCC visibility pop

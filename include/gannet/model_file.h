@@ -6,7 +6,9 @@
 
 #include "gannet/program.h"
 
-namespace [[gnu::visibility("default")]] gannet {
+#pragma GCC visibility push(default)
+
+namespace gannet {
 
 struct ReadOptions {
   /// The TFLite signature to read, whose names the inputs and outputs then have. By default, it is the main
@@ -62,3 +64,5 @@ ModelInfo describe_model(const std::filesystem::path& path);
 ModelInfo describe_model(std::span<const std::byte> bytes);
 
 }  // namespace gannet
+
+#pragma GCC visibility pop

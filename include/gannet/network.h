@@ -6,7 +6,9 @@
 
 #include "gannet/graph.h"
 
-namespace [[gnu::visibility("default")]] gannet {
+#pragma GCC visibility push(default)
+
+namespace gannet {
 
 /// A model under construction. Each call checks its arguments and infers the types of its results, so an
 /// error comes from the call that caused it, and leaves the network as it was.
@@ -60,3 +62,5 @@ class Network {
 };
 
 }  // namespace gannet
+
+#pragma GCC visibility pop

@@ -17,7 +17,9 @@
 #include "gannet/ops/sampling.h"
 #include "gannet/ops/search.h"
 
-namespace [[gnu::visibility("default")]] gannet {
+#pragma GCC visibility push(default)
+
+namespace gannet {
 
 using Op =
     std::variant<Accumulate, ArgReduce, BatchToSpace, Binary, BoxProposals, BoxSuppression, BoxTransform,
@@ -42,3 +44,5 @@ Activation* activation_of(Op& op);
 const Activation* activation_of(const Op& op);
 
 }  // namespace gannet
+
+#pragma GCC visibility pop

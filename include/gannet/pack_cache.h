@@ -10,7 +10,9 @@
 #include <span>
 #include <vector>
 
-namespace [[gnu::visibility("default")]] gannet {
+#pragma GCC visibility push(default)
+
+namespace gannet {
 
 /// Keeps what backends derive from weights in a file, from one process to the next. An entry is found by a
 /// hash of all that it depends on, so a changed model can only miss. So can a damaged file or another
@@ -44,3 +46,5 @@ class PackCache {
 };
 
 }  // namespace gannet
+
+#pragma GCC visibility pop

@@ -4,7 +4,9 @@
 #include "gannet/backend.h"
 #include "gannet/error.h"
 
-namespace [[gnu::visibility("default")]] gannet {
+#pragma GCC visibility push(default)
+
+namespace gannet {
 
 /// Changes whenever a type that a backend sees changes, operators included.
 inline constexpr int plugin_version = 1;
@@ -22,5 +24,7 @@ struct Plugin {
 };
 
 }  // namespace gannet
+
+#pragma GCC visibility pop
 
 extern "C" [[gnu::visibility("default")]] const gannet::Plugin gannet_plugin;

@@ -7,7 +7,9 @@
 
 #include "gannet/network.h"
 
-namespace [[gnu::visibility("default")]] gannet {
+#pragma GCC visibility push(default)
+
+namespace gannet {
 
 struct Executable;
 
@@ -75,3 +77,5 @@ class Program {
 };
 
 }  // namespace gannet
+
+#pragma GCC visibility pop

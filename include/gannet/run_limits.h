@@ -6,7 +6,9 @@
 
 #include "gannet/error.h"
 
-namespace [[gnu::visibility("default")]] gannet {
+#pragma GCC visibility push(default)
+
+namespace gannet {
 
 /// Thrown by a run that its `RunLimits` ended. The Runner's state is as it was before that run.
 class Interrupted : public Error {
@@ -32,3 +34,5 @@ struct RunLimits {
 };
 
 }  // namespace gannet
+
+#pragma GCC visibility pop

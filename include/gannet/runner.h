@@ -9,7 +9,9 @@
 #include "gannet/program.h"
 #include "gannet/run_limits.h"
 
-namespace [[gnu::visibility("default")]] gannet {
+#pragma GCC visibility push(default)
+
+namespace gannet {
 
 /// What one kernel did, summed over the runs since profiling began.
 struct KernelTime {
@@ -70,3 +72,5 @@ class Runner {
 };
 
 }  // namespace gannet
+
+#pragma GCC visibility pop

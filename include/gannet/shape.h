@@ -6,7 +6,9 @@
 #include <span>
 #include <string>
 
-namespace [[gnu::visibility("default")]] gannet {
+#pragma GCC visibility push(default)
+
+namespace gannet {
 
 using Index = std::int64_t;
 
@@ -68,3 +70,5 @@ class Shape {
 std::string to_string(const Shape& shape);
 
 }  // namespace gannet
+
+#pragma GCC visibility pop

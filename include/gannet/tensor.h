@@ -8,7 +8,9 @@
 
 #include "gannet/types.h"
 
-namespace [[gnu::visibility("default")]] gannet {
+#pragma GCC visibility push(default)
+
+namespace gannet {
 
 /// Dense row-major elements in memory that someone else owns.
 struct TensorView {
@@ -73,3 +75,5 @@ class Tensor {
 };
 
 }  // namespace gannet
+
+#pragma GCC visibility pop

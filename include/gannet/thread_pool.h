@@ -4,7 +4,9 @@
 
 #include "gannet/shape.h"
 
-namespace [[gnu::visibility("default")]] gannet {
+#pragma GCC visibility push(default)
+
+namespace gannet {
 
 /// Fork-join parallelism for one Runner. The calling thread works too. Workers start on first use and
 /// sleep when idle.
@@ -42,3 +44,5 @@ class ThreadPool {
 };
 
 }  // namespace gannet
+
+#pragma GCC visibility pop

@@ -9,7 +9,9 @@
 
 #include "gannet/shape.h"
 
-namespace [[gnu::visibility("default")]] gannet {
+#pragma GCC visibility push(default)
+
+namespace gannet {
 
 enum class DataType : std::uint8_t {
   Float32,
@@ -103,3 +105,5 @@ struct TensorType {
 std::string to_string(const TensorType& type);
 
 }  // namespace gannet
+
+#pragma GCC visibility pop

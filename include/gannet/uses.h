@@ -4,7 +4,9 @@
 
 #include "gannet/graph.h"
 
-namespace [[gnu::visibility("default")]] gannet {
+#pragma GCC visibility push(default)
+
+namespace gannet {
 
 /// Who writes and who reads each value, as of the moment it was made.
 class Uses {
@@ -40,3 +42,5 @@ class Uses {
 };
 
 }  // namespace gannet
+
+#pragma GCC visibility pop

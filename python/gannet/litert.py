@@ -100,7 +100,11 @@ class SignatureRunner:
         for note, (name, value) in zip(notes, ports, strict=True):
             sizes = value.type.shape or ()
             details[name] = _details(
-                self._tensor_names.get(note.tensor, name), note.tensor, value.type, [1 if size is None else size for size in sizes], sizes
+                self._tensor_names.get(note.tensor, name),
+                note.tensor,
+                value.type,
+                [1 if size is None else size for size in sizes],
+                sizes,
             )
         return details
 

@@ -2,7 +2,6 @@
 #include <map>
 
 #include "cli/inputs.h"
-#include "cli/npy.h"
 #include "cli/printing.h"
 #include "core/type_switch.h"
 
@@ -45,7 +44,8 @@ class Trial {
     for (const ValueInfo& value : network_.graph().values) is_fixed.push_back(value.constant.has_value());
     for (const Node& node : network_.graph().nodes) {
       for (const Value value : node.outputs) {
-        is_fixed[value.id] = std::ranges::all_of(node.inputs, [&](Value input) { return !input || is_fixed[input.id]; });
+        is_fixed[value.id] =
+            std::ranges::all_of(node.inputs, [&](Value input) { return !input || is_fixed[input.id]; });
         if (is_fixed[value.id] && !outputs.contains(value.id)) continue;
         probes_.push_back(
             {&node, value, outputs.contains(value.id) ? std::optional{outputs[value.id]} : std::nullopt});

@@ -50,9 +50,12 @@ Tensor read_member(const std::filesystem::path& path, const PortInfo& port, std:
 }
 
 Reading fit_text(const std::filesystem::path& path, const TensorType& wanted, bool quantize) {
-  const auto [values, are_whole] = parse_numbers(lines_of(read_text(path)));
+  const auto [values, are_whole, longest_row] = parse_numbers(lines_of(read_text(path)));
   require(!values.empty(), "it holds no numbers");
   const Shape shape = shape_for(std::ssize(values), wanted.shape);
+  // Where a size is open, the count cannot tell that a column is missing.
+  require(wanted.shape.is_known() || longest_row == 1 || longest_row % shape.back() == 0,
+          "its rows of {} numbers do not suit the input's shape {}", longest_row, wanted.shape);
   if (wanted.is_quantized() && (quantize || !are_whole))
     return from_reals(wanted, shape, {values.begin(), values.end()});
   return {stored_as(wanted.data_type, shape, values),

@@ -158,8 +158,8 @@ ModelInfo::Port port_notes(const Arguments& arguments, std::vector<ModelInfo::Po
 // NOLINTNEXTLINE(bugprone-exception-escape): printing replaces bad text, and so does not throw.
 int main(int argc, char** argv) try {
   return gannet::cli::parse_and_run(argc, argv);
-} catch (const std::bad_alloc&) {
-  gannet::cli::note("out of memory");
+} catch (const std::bad_alloc& error) {
+  gannet::cli::note(std::string{"out of memory: "} + error.what());
   return gannet::cli::failure;
 } catch (const std::exception& error) {
   gannet::cli::note(error.what());

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <regex>
 
-#include "cli/printing.h"
+#include "core/require.h"
 
 namespace gannet::cli {
 namespace {
@@ -91,15 +91,14 @@ Tensor parse_npy(std::span<const std::byte> file) {
   return {{type, header.shape}, normalized(header, stored, size)};
 }
 
-void write_npy(const std::filesystem::path& path, const TensorView& tensor) {
+std::string npy_header(const TensorView& tensor) {
   std::string header = fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({}{}), }}",
                                    type_codes[static_cast<std::size_t>(tensor.data_type)],
                                    fmt::join(tensor.shape, ", "), tensor.shape.rank() == 1 ? "," : "");
   // The elements start on a multiple of 64 bytes.
   header.append(63 - (magic.size() + 4 + header.size()) % 64, ' ').push_back('\n');
-  header = fmt::format("{}\1{}{}{}{}", magic, '\0', static_cast<char>(header.size() % 256),
-                       static_cast<char>(header.size() / 256), header);
-  save_file(path, {std::as_bytes(std::span{header}), tensor.bytes});
+  return fmt::format("{}\1{}{}{}{}", magic, '\0', static_cast<char>(header.size() % 256),
+                     static_cast<char>(header.size() / 256), header);
 }
 
 }  // namespace gannet::cli

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <filesystem>
 #include <span>
+#include <string>
 
 #include "gannet/tensor.h"
 
@@ -12,6 +12,7 @@ bool is_npy(std::span<const std::byte> file);
 /// The array in a .npy file, in either byte order and either axis order. float64 becomes float32.
 Tensor parse_npy(std::span<const std::byte> file);
 
-void write_npy(const std::filesystem::path& path, const TensorView& tensor);
+/// What comes before the elements.
+std::string npy_header(const TensorView& tensor);
 
 }  // namespace gannet::cli

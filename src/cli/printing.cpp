@@ -3,6 +3,8 @@
 #include <cctype>
 #include <fstream>
 
+#include "cli/npy.h"
+
 namespace gannet::cli {
 
 namespace {
@@ -45,6 +47,11 @@ void save_text(const std::filesystem::path& path, std::string_view text) {
 
 void save_json(const std::filesystem::path& path, const Json& document) {
   save_text(path, to_text(document) + "\n");
+}
+
+void write_npy(const std::filesystem::path& path, const TensorView& tensor) {
+  const std::string header = npy_header(tensor);
+  save_file(path, {std::as_bytes(std::span{header}), tensor.bytes});
 }
 
 void make_folder(const std::filesystem::path& path) {

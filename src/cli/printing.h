@@ -6,6 +6,7 @@
 
 #include "core/files.h"
 #include "core/require.h"
+#include "gannet/tensor.h"
 
 namespace gannet::cli {
 
@@ -26,6 +27,8 @@ void print(const Json& document);
 void save_file(const std::filesystem::path& path, const Pieces& pieces);
 void save_text(const std::filesystem::path& path, std::string_view text);
 void save_json(const std::filesystem::path& path, const Json& document);
+
+void write_npy(const std::filesystem::path& path, const TensorView& tensor);
 
 void make_folder(const std::filesystem::path& path);
 

@@ -4,7 +4,6 @@
 
 #include "cli/archive.h"
 #include "cli/labels.h"
-#include "cli/npy.h"
 #include "cli/text.h"
 #include "core/type_switch.h"
 

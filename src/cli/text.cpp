@@ -24,7 +24,8 @@ void parse_cell(std::string cell, Numbers& numbers) {
 }
 
 void parse_line(std::string line, Numbers& numbers) {
-  line = line.substr(0, line.find('#'));
+  // A spreadsheet's "#N/A" is no comment.
+  if (line == "#" || line.starts_with("# ")) return;
   const char separator = line.find(';') != std::string::npos ? ';' : ',';
   const std::vector<std::string> cells = CLI::detail::split(line, separator);
   bool has_gap = false;
@@ -62,7 +63,9 @@ Numbers parse_numbers(const std::vector<std::string>& lines) {
   Numbers numbers;
   for (std::size_t i = 0; i < lines.size(); ++i) {
     try {
+      const std::size_t before = numbers.values.size();
       parse_line(lines[i], numbers);
+      numbers.longest_row = std::max(numbers.longest_row, numbers.values.size() - before);
     } catch (const Error& cause) {
       throw cause.within(fmt::format("line {}", i + 1));
     }

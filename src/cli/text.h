@@ -17,9 +17,10 @@ struct Numbers {
   std::vector<long double> values;
   /// Whether none is written with a point or an exponent.
   bool are_whole = true;
+  std::size_t longest_row = 0;
 };
 
-/// Numbers between spaces, commas, semicolons or brackets. A `#` starts a comment.
+/// Numbers between spaces, commas, semicolons or brackets. A line that starts with "# " is a comment.
 Numbers parse_numbers(const std::vector<std::string>& lines);
 
 }  // namespace gannet::cli

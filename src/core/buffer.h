@@ -15,6 +15,9 @@ constexpr Index divide_up(Index value, Index divisor) { return (value + divisor 
 
 constexpr Index round_up(Index value, Index multiple) { return divide_up(value, multiple) * multiple; }
 
+/// Throws an `Error` past `largest_block`, and `std::bad_alloc` if the system refuses.
+void* allocate_block(std::size_t bytes);
+
 template <class T>
 struct AlignedAllocator {
   using value_type = T;
@@ -24,9 +27,7 @@ struct AlignedAllocator {
   template <class U>
   explicit AlignedAllocator(const AlignedAllocator<U>& /*other*/) {}
 
-  T* allocate(std::size_t count) {
-    return static_cast<T*>(::operator new(count * sizeof(T), std::align_val_t{buffer_alignment}));
-  }
+  T* allocate(std::size_t count) { return static_cast<T*>(allocate_block(count * sizeof(T))); }
 
   void deallocate(T* memory, std::size_t /*count*/) {
     ::operator delete(memory, std::align_val_t{buffer_alignment});

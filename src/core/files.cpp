@@ -7,6 +7,7 @@
 #include <atomic>
 #include <cstdio>
 
+#include "core/limits.h"
 #include "core/require.h"
 
 namespace gannet {
@@ -28,6 +29,7 @@ std::size_t size_of_file(const std::filesystem::path& path) {
   std::error_code failure;
   const std::uintmax_t size = std::filesystem::file_size(path, failure);
   require(!failure, "{}", failure.message());
+  require(size <= largest_file, "its {} bytes are over the limit of {}", size, largest_file);
   return size;
 }
 
@@ -97,7 +99,7 @@ void replace_file(const std::filesystem::path& path, const Pieces& pieces, bool 
     write_pieces(file.get(), pieces);
     require_success(!must_last || fsync(fileno(file.get())) == 0);
     require_success(std::rename(draft.c_str(), target.c_str()) == 0);
-  } catch (const Error&) {
+  } catch (...) {
     remove(draft, ignored);
     throw;
   }

@@ -4,14 +4,11 @@
 #include <functional>
 #include <vector>
 
+#include "core/limits.h"
 #include "gannet/network.h"
 #include "graph/composer.h"
 
 namespace gannet {
-
-// A subgraph is translated once for each call, so a small model could otherwise ask for endless work.
-inline constexpr int deepest_subgraph = 16;
-inline constexpr Index most_translated_operators = 1 << 18;
 
 Value logical_not(Network& network, Value flags);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/limits.h"
 #include "core/quantization.h"
 #include "core/require.h"
 #include "graph/append.h"
@@ -70,7 +71,12 @@ std::vector<Value> Network::add_node(Op op, std::vector<Value> inputs, const Dec
   const Node node{std::move(op), std::move(inputs), {}, std::move(name), fixed_number_.value_or(added_)};
   const auto values = std::ssize(graph_.values);
   const auto nodes = std::ssize(graph_.nodes);
+  const auto undo = [&] {
+    graph_.values.erase(graph_.values.begin() + values, graph_.values.end());
+    graph_.nodes.erase(graph_.nodes.begin() + nodes, graph_.nodes.end());
+  };
   try {
+    require(nodes < most_nodes, "a network has at most {} nodes", most_nodes);
     for (const Value input : node.inputs) {
       if (input) check(input);
     }
@@ -78,9 +84,11 @@ std::vector<Value> Network::add_node(Op op, std::vector<Value> inputs, const Dec
     ++added_;
     return outputs;
   } catch (const Error& cause) {
-    graph_.values.erase(graph_.values.begin() + values, graph_.values.end());
-    graph_.nodes.erase(graph_.nodes.begin() + nodes, graph_.nodes.end());
+    undo();
     throw cause.within(to_string(node));
+  } catch (...) {
+    undo();
+    throw;
   }
 }
 

@@ -1,7 +1,21 @@
+#include <algorithm>
+
 #include "passes/passes.h"
 #include "passes/rewrite.h"
 
 namespace gannet {
+
+namespace {
+
+/// A large result from small constants, such as a broadcast, is better made in the arena when it is needed.
+bool swells(const std::vector<std::optional<Tensor>>& inputs, const std::vector<TensorType>& results) {
+  std::size_t allowed = 1 << 22;
+  for (const std::optional<Tensor>& input : inputs) allowed += input ? 8 * input->type().bytes() : 0;
+  return std::ranges::any_of(
+      results, [&](const TensorType& type) { return type.shape.is_known() && type.bytes() > allowed; });
+}
+
+}  // namespace
 
 void fold_constants(Graph& graph, const Evaluator& evaluate) {
   Rewriter::apply(graph, [&](const Rewriter& /*rewriter*/, Node& node) -> std::vector<Value> {
@@ -23,6 +37,7 @@ void fold_constants(Graph& graph, const Evaluator& evaluate) {
     }
     std::vector<TensorType> types;
     for (const Value output : node.outputs) types.push_back(graph[output].type);
+    if (swells(inputs, types)) return {};
     std::vector<Value> results;
     for (const Tensor& result : evaluate(node.op, inputs, types)) {
       results.push_back(graph.add_constant(result, node.name));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/float_mode.h"
 #include "core/require.h"
 #include "runtime/control.h"
 
@@ -56,6 +57,7 @@ Program::Program(Network network, const CompileOptions& options) {
   const std::size_t input_count = network.graph().inputs.size();
   const std::size_t output_count = network.graph().outputs.size();
   require(output_count > 0, "the network has no outputs");
+  const FloatMode mode;
   Build build{options};
   executable_ = std::make_shared<Executable>(std::move(network).take_graph(), build);
   build.cache.save();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/float_mode.h"
 #include "core/require.h"
 #include "runtime/execution.h"
 
@@ -62,6 +63,7 @@ std::span<const TensorView> Runner::run(std::span<const TensorView> inputs,
     check_alignment(inputs[i].bytes.data(), input_ports[i], "input");
   for (std::size_t i = 0; i < outputs.size(); ++i)
     check_alignment(outputs[i].data(), output_ports[i], "output");
+  const FloatMode mode;
   std::ranges::copy(inputs, parts_->arguments.begin());
   const std::span<const TensorView> results =
       parts_->execution.run(parts_->arguments, outputs, {parts_->threads, limits});
@@ -89,7 +91,7 @@ void Runner::restore(const std::vector<Tensor>& state) {
             "state '{}' got {}{}, but takes {}{}", ports[i].name, given.data_type, given.shape,
             wanted.data_type, wanted.shape);
   }
-  parts_->restored = state;
+  parts_->restored = std::vector{state};
   std::ranges::transform(state, parts_->state().begin(), &Tensor::view);
 }
 

@@ -1,4 +1,4 @@
-"""The inner loops of the aarch64 build, in llvm-mca's models of real cores. `pytest -s` prints the figures."""
+"""The aarch64 inner loops, in llvm-mca's models of real cores. `pytest -s` prints the figures."""
 
 import re
 

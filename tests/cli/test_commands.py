@@ -90,6 +90,7 @@ def test_text_as_people_save_it(tmp_path, echo, text):
         ("1,5\t2,5", "decimal commas"),
         ('"1,5","2"', "decimal commas"),
         ("1,,2", "a cell is empty"),
+        ("1,2\n#N/A", "line 2: '#N/A' is not a number"),
         ("x,y\n1,2", "line 1: 'x' is not a number"),
         ("1 2 3", "3 elements"),
         ("", "no numbers"),
@@ -100,6 +101,12 @@ def test_doubtful_text_is_refused(tmp_path, echo, text, message):
     (tmp_path / "in.txt").write_text(text)
     with pytest.raises(AssertionError, match=message):
         echo("int8", (2,), tmp_path / "in.txt")
+
+
+def test_a_missing_column_does_not_become_fewer_rows(tmp_path, echo):
+    (tmp_path / "in.csv").write_text("1,2,\n3,4,\n5,6,")
+    with pytest.raises(AssertionError, match="rows of 2 numbers"):
+        echo("float32", (None, 3), tmp_path / "in.csv")
 
 
 def test_real_values_are_quantized(tmp_path, echo):

@@ -69,7 +69,7 @@ def test_c_and_cpp_blocks_come_from_examples_that_are_built():
 
 def test_links_lead_somewhere():
     for page in PAGES:
-        for target in re.findall(r"\]\(([^)#:]+)[#)]", page.read_text()):
+        for target in re.findall(r"\]\(([^)#: ]+)[#)]", page.read_text()):
             assert (page.parent / target).exists(), (page, target)
 
 

@@ -112,7 +112,9 @@ def test_the_library_is_small_and_exports_only_what_its_headers_name(prefix):
     library = prefix / "lib/libgannet.so"
     assert library.stat().st_size < 5e6
     public = set(re.findall(r"\w+", "".join(path.read_text() for path in (prefix / "include").rglob("*.h"))))
-    symbols = shell("nm", "--dynamic", "--defined-only", "--demangle", "--no-recurse-limit", "--just-symbols", library).splitlines()
+    symbols = shell(
+        "nm", "--dynamic", "--defined-only", "--demangle", "--no-recurse-limit", "--just-symbols", library
+    ).splitlines()
     names = [re.match(r"(?:\w+ )*(gannet(?:_\w+|(?:::~?\w+)+))", symbol) for symbol in symbols]
     assert len(symbols) > 100
     assert [

@@ -56,9 +56,13 @@ std::vector<Tensor> Draw::inputs(const Network& network) {
   return tensors;
 }
 
-void for_each_draw(int count, const std::function<void(Draw&)>& body) {
+int scaled_count(int count) {
   const char* factor = std::getenv("GANNET_DRAWS");  // NOLINT(concurrency-mt-unsafe)
-  const double seeds = count * (factor != nullptr ? std::stod(factor) : 1);
+  return static_cast<int>(std::ceil(count * (factor != nullptr ? std::stod(factor) : 1)));
+}
+
+void for_each_draw(int count, const std::function<void(Draw&)>& body) {
+  const int seeds = scaled_count(count);
   for (int seed = 0; seed < seeds && !testing::Test::HasFailure(); ++seed) {
     SCOPED_TRACE(testing::Message() << "seed " << seed);
     Draw draw(seed);

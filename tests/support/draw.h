@@ -36,7 +36,10 @@ class Draw {
   std::mt19937 random_;
 };
 
-/// Calls `body` once for each seed. `GANNET_DRAWS` multiplies their number.
+/// `count` times `GANNET_DRAWS`.
+int scaled_count(int count);
+
+/// Calls `body` once for each of that many seeds.
 void for_each_draw(int count, const std::function<void(Draw&)>& body);
 
 }  // namespace gannet::test

@@ -78,9 +78,9 @@ std::vector<float> widened(const Tensor& halves) {
 
 }  // namespace
 
-Program Engine::compile(const Network& network) const {
+Program Engine::compile(const Network& network, bool optimize) const {
   setenv("GANNET_ISA", isa.c_str(), 1);  // NOLINT(concurrency-mt-unsafe)
-  return Program{network, {.backends = {backend, "CpuRef"}}};
+  return Program{network, {.backends = {backend, "CpuRef"}, .optimize = optimize}};
 }
 
 std::ostream& operator<<(std::ostream& stream, const Engine& engine) {

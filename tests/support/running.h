@@ -15,7 +15,7 @@ struct Engine {
   std::string isa{};
 
   /// Nodes that the backend refuses fall back to CpuRef.
-  Program compile(const Network& network) const;
+  Program compile(const Network& network, bool optimize = true) const;
 };
 
 std::ostream& operator<<(std::ostream& stream, const Engine& engine);

@@ -3,7 +3,9 @@
 
 #include "gannet/ops/operator.h"
 
-namespace [[gnu::visibility("default")]] gannet {
+#pragma GCC visibility push(default)
+
+namespace gannet {
 
 /// Spreads the channels over tiles of `block` x `block` pixels.
 struct DepthToSpace {
@@ -61,3 +63,5 @@ struct ChannelShuffle {
 };
 
 }  // namespace gannet
+
+#pragma GCC visibility pop

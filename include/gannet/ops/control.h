@@ -6,7 +6,9 @@
 
 #include "gannet/ops/operator.h"
 
-namespace [[gnu::visibility("default")]] gannet {
+#pragma GCC visibility push(default)
+
+namespace gannet {
 
 struct Graph;
 
@@ -39,3 +41,5 @@ struct While {
 };
 
 }  // namespace gannet
+
+#pragma GCC visibility pop

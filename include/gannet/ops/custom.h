@@ -6,7 +6,9 @@
 #include "gannet/ops/operator.h"
 #include "gannet/tensor.h"
 
-namespace [[gnu::visibility("default")]] gannet {
+#pragma GCC visibility push(default)
+
+namespace gannet {
 
 /// An operator that the application supplies. It runs on CpuRef, and is never folded or fused.
 /// Its results have the declared types, or else the first input's.
@@ -44,3 +46,5 @@ void register_operator(const std::string& code, CustomOperator implementation);
 const CustomOperator* find_operator(const std::string& code);
 
 }  // namespace gannet
+
+#pragma GCC visibility pop

@@ -2,7 +2,9 @@
 
 #include "gannet/ops/operator.h"
 
-namespace [[gnu::visibility("default")]] gannet {
+#pragma GCC visibility push(default)
+
+namespace gannet {
 
 /// The last stage of an SSD detector: decodes boxes and suppresses those that overlap.
 /// Inputs: box encodings [N, A, 4 or more], scores [N, A, classes], anchors [A, 4], all as (y, x, h, w).
@@ -30,3 +32,5 @@ struct DetectionPostProcess {
 };
 
 }  // namespace gannet
+
+#pragma GCC visibility pop

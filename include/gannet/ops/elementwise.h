@@ -2,7 +2,9 @@
 
 #include "gannet/ops/operator.h"
 
-namespace [[gnu::visibility("default")]] gannet {
+#pragma GCC visibility push(default)
+
+namespace gannet {
 
 struct Unary {
   static constexpr std::string_view name = "Unary";
@@ -161,3 +163,5 @@ std::string_view to_string(Binary::Kind kind);
 std::string_view to_string(Compare::Kind kind);
 
 }  // namespace gannet
+
+#pragma GCC visibility pop

@@ -3,7 +3,9 @@
 
 #include "gannet/ops/operator.h"
 
-namespace [[gnu::visibility("default")]] gannet {
+#pragma GCC visibility push(default)
+
+namespace gannet {
 
 /// Inputs: the data, and indices into its `axis`. The first `batch_axes` axes of the two are paired.
 struct Gather {
@@ -117,3 +119,5 @@ struct Scatter {
 };
 
 }  // namespace gannet
+
+#pragma GCC visibility pop

@@ -3,7 +3,9 @@
 
 #include "gannet/ops/window.h"
 
-namespace [[gnu::visibility("default")]] gannet {
+#pragma GCC visibility push(default)
+
+namespace gannet {
 
 /// Cross-correlation over 1 to 3 spatial axes.
 /// Inputs: image [N, spatial..., C], filter [O, spatial..., C / groups], optional bias [O].
@@ -117,3 +119,5 @@ struct Resize {
 };
 
 }  // namespace gannet
+
+#pragma GCC visibility pop

@@ -3,7 +3,9 @@
 
 #include "gannet/ops/operator.h"
 
-namespace [[gnu::visibility("default")]] gannet {
+#pragma GCC visibility push(default)
+
+namespace gannet {
 
 /// Inputs: the data, and the new sizes. One size may be -1, to take what is left.
 struct Reshape {
@@ -152,3 +154,5 @@ struct GatherNd {
 };
 
 }  // namespace gannet
+
+#pragma GCC visibility pop

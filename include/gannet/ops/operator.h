@@ -17,7 +17,9 @@
 
 #include "gannet/types.h"
 
-namespace [[gnu::visibility("default")]] gannet {
+#pragma GCC visibility push(default)
+
+namespace gannet {
 
 struct Signature {
   static constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
@@ -89,3 +91,5 @@ enum class RoundingRule : std::uint8_t {
 enum class Layout : std::uint8_t { ChannelsLast, ChannelsFirst };
 
 }  // namespace gannet
+
+#pragma GCC visibility pop

@@ -9,7 +9,9 @@
 
 #include "gannet/ops/operator.h"
 
-namespace [[gnu::visibility("default")]] gannet {
+#pragma GCC visibility push(default)
+
+namespace gannet {
 
 /// The nonlinearity of a recurrent cell.
 enum class Squash : std::uint8_t { Tanh, Logistic, Relu, Relu6, ReluMinusOneToOne, None };
@@ -151,3 +153,5 @@ struct Svdf {
 };
 
 }  // namespace gannet
+
+#pragma GCC visibility pop

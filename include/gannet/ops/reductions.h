@@ -2,7 +2,9 @@
 
 #include "gannet/ops/operator.h"
 
-namespace [[gnu::visibility("default")]] gannet {
+#pragma GCC visibility push(default)
+
+namespace gannet {
 
 /// Inputs: the data, and the axes to reduce. Axes may be negative or repeated. On bools, `Max` is "any" and
 /// `Min` is "all".
@@ -100,3 +102,5 @@ struct ResponseNorm {
 std::string_view to_string(Reduce::Kind kind);
 
 }  // namespace gannet
+
+#pragma GCC visibility pop

@@ -4,7 +4,9 @@
 
 #include "gannet/ops/operator.h"
 
-namespace [[gnu::visibility("default")]] gannet {
+#pragma GCC visibility push(default)
+
+namespace gannet {
 
 /// Resamples each box to a fixed size. Inputs: features [N, H, W, C], boxes [R, 4], images [R].
 struct RoiPool {
@@ -106,3 +108,5 @@ struct PickBoxes {
 };
 
 }  // namespace gannet
+
+#pragma GCC visibility pop

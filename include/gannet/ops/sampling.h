@@ -3,7 +3,9 @@
 
 #include "gannet/ops/operator.h"
 
-namespace [[gnu::visibility("default")]] gannet {
+#pragma GCC visibility push(default)
+
+namespace gannet {
 
 enum class Filter : std::uint8_t { Nearest, Linear, Cubic };
 
@@ -69,3 +71,5 @@ struct GridSample {
 };
 
 }  // namespace gannet
+
+#pragma GCC visibility pop

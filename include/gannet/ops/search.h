@@ -3,7 +3,9 @@
 
 #include "gannet/ops/operator.h"
 
-namespace [[gnu::visibility("default")]] gannet {
+#pragma GCC visibility push(default)
+
+namespace gannet {
 
 /// Inputs: the data, and k. Results: the k largest along the last axis, and their int32 positions.
 /// Of equal elements, the first comes first.
@@ -85,3 +87,5 @@ struct Multinomial {
 };
 
 }  // namespace gannet
+
+#pragma GCC visibility pop

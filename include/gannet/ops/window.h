@@ -4,7 +4,9 @@
 
 #include "gannet/ops/operator.h"
 
-namespace [[gnu::visibility("default")]] gannet {
+#pragma GCC visibility push(default)
+
+namespace gannet {
 
 enum class Padding : std::uint8_t {
   /// `Window::before` and `Window::after`.
@@ -52,3 +54,5 @@ struct Slide {
 using Slides = std::array<Slide, Window::max_axes>;
 
 }  // namespace gannet
+
+#pragma GCC visibility pop

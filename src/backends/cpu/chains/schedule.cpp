@@ -1,8 +1,9 @@
 #include "backends/cpu/chains/schedule.h"
 
-#include <cfenv>
 #include <cstring>
 #include <utility>
+
+#include "core/float_mode.h"
 
 namespace gannet::cpu {
 namespace {
@@ -26,25 +27,6 @@ Index strip_rows(const Chain& chain, const Geometry& last) {
       divide_up(tile > 1 ? WinogradLayer::batch : strip_pixels(chain), divide_up(last.columns.output, tile));
   return std::min(divide_up(tiles, divide_up(tiles, wanted)) * tile, last.rows.output);
 }
-
-/// Sets the processor's rounding mode for as long as it lives.
-class RoundingMode {
- public:
-  explicit RoundingMode(int mode) : mode_(mode) {
-    if (previous_ != mode_) std::fesetround(mode_);
-  }
-
-  RoundingMode(const RoundingMode&) = delete;
-  RoundingMode& operator=(const RoundingMode&) = delete;
-
-  ~RoundingMode() {
-    if (previous_ != mode_) std::fesetround(previous_);
-  }
-
- private:
-  int mode_;
-  int previous_ = std::fegetround();
-};
 
 }  // namespace
 
@@ -257,7 +239,8 @@ class Schedule::Pass {
 };
 
 void Schedule::run(const Image& image, Index first, Index last, std::byte* scratch) const {
-  const RoundingMode rounding{rounds_down_ ? FE_DOWNWARD : FE_TONEAREST};
+  std::optional<FloatMode> mode;
+  if (rounds_down_) mode.emplace(FE_DOWNWARD);
   Pass pass{*this, image, scratch};
   const Index strip = stages_.back().batch;
   for (Index y = first; y < last; y += strip) pass.write_rows(y, std::min(y + strip, last));
