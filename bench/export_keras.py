@@ -172,6 +172,9 @@ def main() -> None:
     (args.folder / "files").mkdir(parents=True, exist_ok=True)
     for build, shape, sizes in ARCHITECTURES:
         modes = [mode for mode in MODES if re.search(args.filter, f"{build.__name__}_{mode}")]
+        # The oracle has no int16 SQUARED_DIFFERENCE for its layer normalization, and aborts.
+        if build is transformer and "16x8" in modes:
+            modes.remove("16x8")
         if not modes:
             continue
         keras.utils.set_random_seed(1)

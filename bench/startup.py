@@ -11,7 +11,7 @@ from pathlib import Path
 import engines
 from cases import Case
 
-ENGINES = {"gannet": engines.open_gannet, "ai-edge-litert": engines.open_litert}
+ENGINES: dict[str, engines.Opener] = {"gannet": engines.open_gannet, "ai-edge-litert": engines.open_litert}
 ATTEMPTS = 5
 
 

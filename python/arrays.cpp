@@ -36,8 +36,8 @@ std::optional<DataType> buffer_type(std::string_view format) {
   // In the order of `DataType`.
   constexpr std::string_view codes = "febBhil?HILd";
   if (format == "q") return DataType::Int64;
-  const std::size_t position = format.size() == 1 ? codes.find(format[0]) : codes.npos;
-  return position != codes.npos ? std::optional{static_cast<DataType>(position)} : std::nullopt;
+  const std::size_t position = format.size() == 1 ? codes.find(format[0]) : std::string::npos;
+  return position != std::string::npos ? std::optional{static_cast<DataType>(position)} : std::nullopt;
 }
 
 }  // namespace

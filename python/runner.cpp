@@ -88,7 +88,7 @@ bool GuardedRunner::should_stop() {
 
 nb::list GuardedRunner::run(const nb::args& positional, const nb::kwargs& named) {
   const std::vector<PortInfo>& ports = program().inputs();
-  const bool is_in_order = named.size() == 0 && positional.size() == ports.size();
+  const bool is_in_order = named.empty() && positional.size() == ports.size();
   const auto objects = is_in_order ? std::vector<nb::handle>{} : in_port_order(ports, positional, named);
   const Turn turn{*this};
   inputs_.clear();

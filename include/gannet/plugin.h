@@ -14,7 +14,7 @@ inline constexpr int plugin_version = 1;
 /// What a plug-in exports as `gannet_plugin`. The version comes first in every release.
 struct Plugin {
   template <class T>
-  static constexpr Plugin of() {
+  static constexpr Plugin of() noexcept {
     return {plugin_version, []() -> std::unique_ptr<Backend> { return std::make_unique<T>(); }};
   }
 

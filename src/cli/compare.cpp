@@ -203,9 +203,10 @@ ExitCode compare(const Arguments& arguments) {
     for (std::size_t i = 0; i < actual.size(); ++i)
       layers.push_back(measure(actual[i], tensor_of(expected[i]), arguments));
   }
-  const auto found = std::find_if(layers.begin(), layers.end(),
-                                  [](const Json& layer) { return layer["diverges"].get<bool>(); });
-  const Json first = found != layers.end() ? *found : Json{};
+  Json first;
+  for (const Json& layer : layers) {
+    if (first.is_null() && layer["diverges"].get<bool>()) first = layer;
+  }
   arguments.json ? print({{"layers", layers}, {"first_divergence", first}}) : print_layers(layers, first);
   return !first.is_null() && (!has_twin || arguments.tolerance) ? divergence : success;
 }

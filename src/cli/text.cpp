@@ -23,7 +23,7 @@ void parse_cell(std::string cell, Numbers& numbers) {
   }
 }
 
-void parse_line(std::string line, Numbers& numbers) {
+void parse_line(const std::string& line, Numbers& numbers) {
   // A spreadsheet's "#N/A" is no comment.
   if (line == "#" || line.starts_with("# ")) return;
   const char separator = line.find(';') != std::string::npos ? ';' : ',';

@@ -8,13 +8,16 @@
 namespace gannet {
 namespace {
 
-/// Found at load time, as the library's path may be relative to a folder that the process then leaves.
-const std::filesystem::path plugin_folder = []() noexcept {
+std::filesystem::path find_plugin_folder() noexcept {
+  static const int marker = 0;
   Dl_info library{};
   std::error_code ignored;
-  if (dladdr(&plugin_folder, &library) == 0) return std::filesystem::path{};
+  if (dladdr(&marker, &library) == 0) return {};
   return std::filesystem::canonical(library.dli_fname, ignored).parent_path() / "gannet";
-}();
+}
+
+/// Found at load time, as the library's path may be relative to a folder that the process then leaves.
+const std::filesystem::path plugin_folder = find_plugin_folder();
 
 }  // namespace
 

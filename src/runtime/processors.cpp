@@ -29,7 +29,8 @@ int available_threads() {
   count = std::min(count, quota_of({}));
   std::ifstream groups{"/proc/self/cgroup"};
   for (std::string line; std::getline(groups, line);) {
-    if (!line.starts_with("0::") && line.find(":cpu,") == line.npos && line.find(":cpu:") == line.npos)
+    if (!line.starts_with("0::") && line.find(":cpu,") == std::string::npos &&
+        line.find(":cpu:") == std::string::npos)
       continue;
     for (std::filesystem::path group = line.substr(line.find('/') + 1); group.has_relative_path();
          group = group.parent_path()) {

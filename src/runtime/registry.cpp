@@ -18,7 +18,7 @@ Registry& registry() {
   return instance;
 }
 
-bool is_path(const std::string& entry) { return entry.find('/') != entry.npos; }
+bool is_path(const std::string& entry) { return entry.find('/') != std::string::npos; }
 
 /// Empty if there is none.
 BackendFactory registered(const std::string& name) {

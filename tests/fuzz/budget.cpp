@@ -13,7 +13,8 @@ std::atomic<std::size_t> requested{0};
 
 void* within_budget(std::size_t size, std::size_t alignment) {
   void* memory = nullptr;
-  if ((is_limited && (size > largest_request || (requested += size) > all_requests)) ||
+  requested += size;
+  if ((is_limited && (size > largest_request || requested > all_requests)) ||
       posix_memalign(&memory, alignment, size) != 0) {
     // Leaves room to report the failure.
     requested = all_requests / 2;

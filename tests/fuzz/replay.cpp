@@ -6,6 +6,7 @@
 
 #include "fuzz/fuzz.h"
 
+// NOLINTNEXTLINE(bugprone-exception-escape): one that escapes is a finding.
 int main(int argc, char** argv) {
   for (const char* path : std::span{argv + 1, argv + argc}) {
     std::cout << path << '\n' << std::flush;

@@ -15,8 +15,8 @@ std::atomic<std::int64_t> until_failure{-1};
 void* allocate(std::size_t size, std::size_t alignment) {
   total += size;
   void* memory = nullptr;
-  if ((until_failure >= 0 && until_failure-- == 0) || posix_memalign(&memory, alignment, size) != 0)
-    throw std::bad_alloc{};
+  const std::int64_t turns = until_failure >= 0 ? until_failure.fetch_sub(1) : -1;
+  if (turns == 0 || posix_memalign(&memory, alignment, size) != 0) throw std::bad_alloc{};
   live += malloc_usable_size(memory);
   return memory;
 }

@@ -48,7 +48,7 @@ void Translation::emit(Op op, std::vector<Value> inputs) const {
   // The converter leaves the zeros that start an int16 cell without a scale.
   const bool computes = std::holds_alternative<FullyConnected>(op) || std::holds_alternative<Binary>(op);
   for (Value& input : inputs) {
-    if (!computes || !input || !declared[0]->is_quantized()) continue;
+    if (!computes || !input || !output_type().is_quantized()) continue;
     const TensorType type = term(input).type();
     if (type.data_type == DataType::Int16 && !type.is_quantized())
       input = term(input).declared(type.shape, {1e-20F, 0});

@@ -46,8 +46,10 @@ class Line {
     const auto each =
         fold(first(), same, [](auto a, auto b) GANNET_INLINE { return extreme<Largest>(a, b); });
     const auto result = Largest ? hn::MaxOfLanes(d, each) : hn::MinOfLanes(d, each);
-    return hn::AllTrue(d, each == each) ? result
-                                        : hn::SumOfLanes(d, each);  // NOLINT(misc-redundant-expression)
+    if constexpr (std::is_same_v<T, float>) {
+      if (!hn::AllFalse(d, hn::IsNaN(each))) return hn::SumOfLanes(d, each);
+    }
+    return result;
   }
 
   /// A row's last vector runs into the next row, which is then overwritten.

@@ -90,7 +90,7 @@ template <Rounding Mode>
   requires(Mode == Rounding::Rectified && !rounds_in_float)
 class Rounder<Mode> : Rounder<Rounding::Integer> {
  public:
-  using Rounder<Rounding::Integer>::Rounder;
+  HWY_INLINE explicit Rounder(const std::byte* constants) : Rounder<Rounding::Integer>{constants} {}
 
   HWY_INLINE I32 operator()(I32 sums) const { return rectified(sums); }
 };
@@ -109,9 +109,11 @@ class Rounder<Rounding::Even> {
   F32 factor_;
 };
 
+constexpr Index vectors_in_group(Rounding mode, int pack) { return mode == Rounding::Sums ? pack : 1; }
+
 /// The bytes of one group of an output row, for each of its blocks.
 template <Rounding Mode, int Pack>
-inline constexpr Index group_bytes = (Mode != Rounding::Sums ? 1 : Pack) * vector_bytes;
+inline constexpr Index group_bytes = vectors_in_group(Mode, Pack) * vector_bytes;
 
 /// Turns the sums of one block of one group into a vector of an output row.
 template <Rounding Mode, int Pack>

@@ -4,7 +4,7 @@ namespace gannet::cpu::GANNET_TARGET {
 namespace {
 
 template <class Sums, class Element>
-constexpr LayerKernels layer_kernels() {
+constexpr LayerKernels layer_kernels() noexcept {
   constexpr bool is_wide = sizeof(Element) == 2;
   // Layers on int16 use neither Winograd's method nor the plain export.
   using Usual = std::conditional_t<is_wide, IntegerSums, Sums>;
