@@ -49,11 +49,12 @@ std::string change_field(const std::string& message, Random& random) {
   std::string& field = first.size() > second.size() ? first : second;
   protozero::pbf_reader old{field};
   old.next();
+  const protozero::pbf_tag_type tag = old.tag();
   std::string changed;
   if (random() % 10 == 0) {
     changed = random() % 2 == 0 ? "" : field + field;
   } else if (old.wire_type() == protozero::pbf_wire_type::varint) {
-    protozero::pbf_writer{changed}.add_int64(old.tag(), other_number(old.get_int64(), random));
+    protozero::pbf_writer{changed}.add_int64(tag, other_number(old.get_int64(), random));
   } else if (old.wire_type() == protozero::pbf_wire_type::length_delimited) {
     std::string inner = old.get_string();
     try {
@@ -61,7 +62,7 @@ std::string change_field(const std::string& message, Random& random) {
     } catch (const protozero::exception&) {
       change_number(inner.data(), inner.size(), random);
     }
-    protozero::pbf_writer{changed}.add_string(old.tag(), inner);
+    protozero::pbf_writer{changed}.add_string(tag, inner);
   } else {
     changed = field;
     changed.back() = static_cast<char>(random());
