@@ -15,6 +15,8 @@ void optimize(Graph& graph, const Evaluator& evaluate) {
   fuse_activations(graph);
   tabulate(graph, evaluate);
   remove_dead_code(graph);
+  prune_channels(graph);
+  remove_dead_code(graph);
 }
 
 }  // namespace gannet

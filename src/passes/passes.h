@@ -26,6 +26,9 @@ void fuse_functions(Graph& graph);
 void fuse_activations(Graph& graph);
 void fuse_padding(Graph& graph);
 
+/// Drops the channels between two layers that the second multiplies by zero.
+void prune_channels(Graph& graph);
+
 /// Drops the nodes and constants that no output needs.
 void remove_dead_code(Graph& graph);
 

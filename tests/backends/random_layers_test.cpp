@@ -117,7 +117,7 @@ TEST_P(RandomLayers, ElementwiseNodesAfterAChain) {
 TEST_P(RandomLayers, ProductsOfRunTimeMatrices) {
   for_each_draw(40, [](Draw& draw) {
     const Index rows = draw.integer(1, draw.one_in(8) ? 400 : 30);
-    const Index depth = draw.integer(1, 70);
+    const Index depth = draw.integer(1, rows < 30 && draw.one_in(4) ? 700 : 70);
     const Index columns = draw.pick({32, draw.integer(1, 100)});
     const MatMul op{draw.one_in(2), draw.one_in(2),
                     draw.pick({RoundingRule::TiesAway, RoundingRule::TiesToEven})};

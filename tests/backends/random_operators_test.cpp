@@ -10,12 +10,12 @@ class RandomOperators : public testing::TestWithParam<DataType> {
  protected:
   /// Checks `op` on one random input of this shape, with any constant inputs after it.
   static void check(Draw& draw, const Op& op, const Shape& shape, const std::vector<int>& constant = {},
-                    const std::optional<TensorType>& result = {}, bool takes_int16 = true) {
+                    const std::optional<TensorType>& result = {}) {
     Network network;
     std::vector<Value> inputs{network.input("x", draw.type(GetParam(), shape))};
     if (!constant.empty()) inputs.push_back(network.integers(constant));
     network.output("y", network.add(op, inputs, result));
-    expect_engines_agree(network, draw.inputs(network), takes_int16 || GetParam() != DataType::Int16);
+    expect_engines_agree(network, draw.inputs(network));
   }
 
   static Shape draw_image(Draw& draw) {
@@ -41,7 +41,7 @@ TEST_P(RandomOperators, Resize) {
   for_each_draw(60, [](Draw& draw) {
     const int rule = draw.integer(0, 2);
     const Resize resize{draw.pick({Resize::Kind::Nearest, Resize::Kind::Bilinear}), rule == 1, rule == 2};
-    check(draw, resize, draw_image(draw), {draw.integer(1, 40), draw.integer(1, 40)}, {}, false);
+    check(draw, resize, draw_image(draw), {draw.integer(1, 40), draw.integer(1, 40)});
   });
 }
 
@@ -64,7 +64,17 @@ TEST_P(RandomOperators, Softmax) {
     if (logarithm && result.is_quantized())
       result.quantization = {1.0F / 16, result.quantization.zero_point() + 255};
     check(draw, Softmax{draw.scale(0.1F, 30), logarithm},
-          {draw.integer(1, 9), draw.integer(1, draw.pick({20, 300, 9000}))}, {}, result, false);
+          draw.one_in(8) ? Shape{draw.integer(1, 70000)}
+                         : Shape{draw.integer(1, 40), draw.integer(1, draw.pick({20, 300, 2000}))},
+          {}, result);
+  });
+}
+
+TEST_P(RandomOperators, L2Normalize) {
+  if (!is_byte(GetParam())) GTEST_SKIP() << "RandomNorms has floats, and int16 is not defined";
+  for_each_draw(30, [](Draw& draw) {
+    check(draw, L2Normalize{}, draw.one_in(8) ? Shape{draw.integer(1, 70000)} : draw_image(draw), {},
+          TensorType{GetParam(), Shape::any(), {1.0F / 128, GetParam() == DataType::Int8 ? 0 : 128}});
   });
 }
 

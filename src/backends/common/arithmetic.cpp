@@ -1,7 +1,5 @@
 #include "backends/common/arithmetic.h"
 
-#include <bit>
-
 #include "core/type_switch.h"
 
 namespace gannet {
@@ -101,41 +99,6 @@ Rescale reduction_rescale(Reduce::Kind kind, Index count, const TensorType& inpu
 Multiplier comparison_multiplier(const Operands& in, std::size_t input) {
   const float larger = std::max(in[0].quantization.scale(), in[1].quantization.scale());
   return Multiplier{in[input].quantization.scale() / (larger < 1 ? 1.0 : 2.0 * larger)};
-}
-
-namespace {
-constexpr int distance_integer_bits = 5;
-constexpr int distance_fraction_bits = 31 - distance_integer_bits;
-}  // namespace
-
-SoftmaxArithmetic::SoftmaxArithmetic(const Softmax& op, const TensorType& input)
-    : multiplier_(std::min(std::ldexp(double{op.beta} * input.quantization.scale(), distance_fraction_bits),
-                           0x1p31 - 1)),
-      radius_(static_cast<std::int32_t>(
-          std::ldexp((1 << distance_integer_bits) - 1, distance_fraction_bits - multiplier_.left_shift()))) {}
-
-std::int32_t SoftmaxArithmetic::exponential(std::int32_t distance) const {
-  return distance > radius_ ? 0 : exp_of_negative(multiplier_(-distance), distance_integer_bits);
-}
-
-std::int32_t SoftmaxArithmetic::exponent(std::int32_t distance) const {
-  static_assert(log_fraction_bits == distance_fraction_bits - 4);
-  return distance > radius_ ? std::numeric_limits<std::int32_t>::min() : multiplier_(-distance);
-}
-
-std::int32_t SoftmaxArithmetic::logarithm(std::int32_t distance, std::int32_t log_of_sum) const {
-  return rounding_shift_right(saturate<std::int32_t>(std::int64_t{exponent(distance)} - log_of_sum),
-                              log_fraction_bits);
-}
-
-Multiplier SoftmaxArithmetic::normalizer(std::int64_t sum) {
-  // sum = (1 + fraction) * 2^octaves, with 19 fraction bits.
-  const int octaves = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(sum))) - 20;
-  const std::int64_t mantissa = octaves <= 12 ? sum << (12 - octaves) : sum >> (octaves - 12);
-  Multiplier normalizer;
-  normalizer.mantissa = reciprocal_of_one_plus(wrap(mantissa - (std::int64_t{1} << 31)));
-  normalizer.exponent = -(octaves + 31 - 8);
-  return normalizer;
 }
 
 }  // namespace gannet

@@ -97,32 +97,6 @@ Rescale reduction_rescale(Reduce::Kind kind, Index count, const TensorType& inpu
 /// bits, or relative to the larger scale if that is too large.
 Multiplier comparison_multiplier(const Operands& in, std::size_t input);
 
-/// The 8-bit softmax, in steps of 1/256.
-class SoftmaxArithmetic {
- public:
-  SoftmaxArithmetic(const Softmax& op, const TensorType& input);
-
-  /// exp(-distance * scale * beta) as a 31-bit fraction, for an element that far below the largest.
-  std::int32_t exponential(std::int32_t distance) const;
-
-  /// The logarithm of that, with `log_fraction_bits` more than a result has.
-  std::int32_t exponent(std::int32_t distance) const;
-  static constexpr int log_fraction_bits = 22;
-
-  /// The logarithm of an element's share of `sum`, in steps of 1/16.
-  std::int32_t logarithm(std::int32_t distance, std::int32_t log_of_sum) const;
-
-  /// What an exponential adds to a row's sum, which has 12 integer bits.
-  static std::int32_t summand(std::int32_t exponential) { return rounding_shift_right(exponential, 12); }
-
-  /// Turns an exponential into its share of `sum`.
-  static Multiplier normalizer(std::int64_t sum);
-
- private:
-  Multiplier multiplier_;
-  std::int32_t radius_;
-};
-
 /// A rounded average of stored values, with ties away from zero.
 constexpr std::int64_t rounded_average(std::int64_t sum, std::int64_t count) {
   return (sum > 0 ? sum + count / 2 : sum - count / 2) / count;

@@ -24,7 +24,7 @@ std::vector<Index> nearest_samples(const Resize& op, Index input, Index output);
 /// For float and uint8.
 std::vector<Sample<float>> float_samples(const Resize& op, Index input, Index output);
 
-/// For int8.
+/// For int8 and int16.
 std::vector<Sample<std::int32_t>> fixed_point_samples(const Resize& op, Index input, Index output);
 
 }  // namespace gannet

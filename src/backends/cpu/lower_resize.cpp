@@ -66,16 +66,12 @@ Task bilinear_task(const Resize& op, const Site& site,
 
 }  // namespace
 
-Refusal refusal_of(const Resize& op, const Operands& in, const TensorType& /*result*/) {
-  return op.kind == Resize::Kind::Bilinear && in[0].data_type == DataType::Int16 ? "it does not blend int16"
-                                                                                 : Refusal{};
-}
-
 Task task_for(const Resize& op, const Site& site) {
   const TensorKernels& kernels = site.isa.tensors;
   if (op.kind == Resize::Kind::Nearest) return nearest_task(op, site.in[0], site.result);
   switch (site.result.data_type) {
     case DataType::Int8: return bilinear_task(op, site, fixed_point_samples, kernels.int8_resize);
+    case DataType::Int16: return bilinear_task(op, site, fixed_point_samples, kernels.int16_resize);
     case DataType::UInt8: return bilinear_task(op, site, float_samples, kernels.uint8_resize);
     default: return bilinear_task(op, site, float_samples, kernels.real_resize);
   }

@@ -30,11 +30,9 @@ Refusal refusal_of(const Clamp& op, const Operands& in, const TensorType& result
 Refusal refusal_of(const Compare& op, const Operands& in, const TensorType& result);
 Refusal refusal_of(const Convert& op, const Operands& in, const TensorType& result);
 Refusal refusal_of(const FullyConnected& op, const Operands& in, const TensorType& result);
-Refusal refusal_of(const L2Normalize& op, const Operands& in, const TensorType& result);
 Refusal refusal_of(const MatMul& op, const Operands& in, const TensorType& result);
 Refusal refusal_of(const Pool& op, const Operands& in, const TensorType& result);
 Refusal refusal_of(const Reduce& op, const Operands& in, const TensorType& result);
-Refusal refusal_of(const Resize& op, const Operands& in, const TensorType& result);
 Refusal refusal_of(const Softmax& op, const Operands& in, const TensorType& result);
 Refusal refusal_of(const Unary& op, const Operands& in, const TensorType& result);
 

@@ -1,4 +1,5 @@
 // Pool, Reduce, Resize and Softmax.
+#include "backends/common/normalizing.h"
 #include "backends/common/resampling.h"
 #include "backends/opencl/steps.h"
 

@@ -1,9 +1,7 @@
 // Operators that scale each row by a function of the row.
-#include <bit>
 #include <numeric>
 
-#include "backends/common/arithmetic.h"
-#include "backends/reference/curves.h"
+#include "backends/common/normalizing.h"
 #include "backends/reference/tasks.h"
 #include "core/type_switch.h"
 
@@ -44,31 +42,15 @@ void softmax_row(const SoftmaxArithmetic& arithmetic, bool logarithm, std::span<
     *out++ = saturate<T>(normalize(arithmetic.exponential(largest - x)) + std::numeric_limits<T>::min());
 }
 
-/// With one table for exp(x) on [-10, 0], and one for 1 / (1 + x) on [0, 1].
-class WideSoftmax {
- public:
-  WideSoftmax(const Softmax& op, const TensorType& input)
-      : to_table_(input.quantization.scale() * op.beta / (10.0 / 65535)) {}
-
-  void operator()(std::span<const std::int16_t> row, std::int16_t* out) const {
-    static const Curve exponential{-10, 0, [](double x) { return std::exp(x); }};
-    static const Curve reciprocal{0, 1, [](double x) { return 1 / (1 + x); }};
-    const std::int16_t largest = *std::ranges::max_element(row);
-    const auto weight = [&](std::int16_t x) -> std::int64_t {
-      return exponential(saturate<std::int16_t>(std::int64_t{to_table_(x - largest)} + 32767));
-    };
-    std::int64_t sum = 0;
-    for (const std::int16_t x : row) sum += weight(x);
-    const int bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(sum)));
-    const std::int64_t mantissa = ((sum << 17 >> (bits - 1)) + 1) / 2;
-    const std::int64_t share = reciprocal(saturate<std::int16_t>(mantissa - 65536 - 32768));
-    for (const std::int16_t x : row)
-      *out++ = saturate<std::int16_t>(((weight(x) * share >> (bits - 2)) + 1) / 2);
-  }
-
- private:
-  Multiplier to_table_;
-};
+void softmax_row(const WideSoftmaxArithmetic& arithmetic, std::span<const std::int16_t> row,
+                 std::int16_t* out) {
+  const std::int16_t largest = *std::ranges::max_element(row);
+  std::int64_t sum = 0;
+  for (const std::int16_t x : row) sum += arithmetic.exponential(largest - x);
+  const WideSoftmaxArithmetic::Share share{sum};
+  for (const std::int16_t x : row)
+    *out++ = saturate<std::int16_t>(share(arithmetic.exponential(largest - x)));
+}
 
 double sum_of_squares(std::span<const float> values) {
   double sum = 0;
@@ -78,14 +60,10 @@ double sum_of_squares(std::span<const float> values) {
 
 template <class T>
 void normalize_row(std::int32_t zero_point, std::span<const T> row, T* out) {
-  constexpr bool is_signed = std::is_signed_v<T>;
   std::int64_t squares = 0;
   for (const T x : row) squares += std::int64_t{x - zero_point} * (x - zero_point);
-  // The oracle's factor of 128 goes into the multiplier for int8, and into the element for uint8.
-  Multiplier scale = inverse_square_root(saturate<std::int32_t>(squares));
-  scale.exponent += is_signed ? 7 : 0;
-  for (const T x : row)
-    *out++ = saturate<T>(is_signed ? scale(x - zero_point) : scale(128 * (x - zero_point)) + 128);
+  const UnitLength scale{squares, data_type_of<T>()};
+  for (const T x : row) *out++ = saturate<T>(scale(x - zero_point) + (std::is_signed_v<T> ? 0 : 128));
 }
 
 }  // namespace
@@ -94,7 +72,12 @@ Task task_for(const Softmax& op, const Operands& in, const ResultTypes& /*out*/)
   if (!in[0].is_quantized())
     return rows_task<float>(in[0].shape,
                             [op](std::span<const float> row, float* out) { softmax_row(op, row, out); });
-  if (in[0].data_type == DataType::Int16) return rows_task<std::int16_t>(in[0].shape, WideSoftmax{op, in[0]});
+  if (in[0].data_type == DataType::Int16) {
+    return rows_task<std::int16_t>(in[0].shape,
+                                   [arithmetic = WideSoftmaxArithmetic{op, in[0]}](auto row, auto* out) {
+                                     softmax_row(arithmetic, row, out);
+                                   });
+  }
   return with_type(ByteTypes{}, in[0].data_type, [&]<class T>() {
     return rows_task<T>(in[0].shape,
                         [op, arithmetic = SoftmaxArithmetic{op, in[0]}](std::span<const T> row, T* out) {

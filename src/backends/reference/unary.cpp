@@ -1,8 +1,9 @@
 // Unary, Clamp and Lookup.
 #include "backends/common/arithmetic.h"
+#include "backends/common/curve.h"
 #include "backends/common/movement.h"
-#include "backends/reference/curves.h"
 #include "backends/reference/numbers.h"
+#include "backends/reference/sigmoid.h"
 #include "backends/reference/tasks.h"
 #include "core/type_switch.h"
 

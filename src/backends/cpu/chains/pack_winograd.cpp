@@ -129,13 +129,17 @@ class PackedWinograd final : public PackedLayer {
 };
 
 /// A transformed weight must fit int16, and a sum 26 bits.
-bool is_exact_in_winograd(const Layer& layer) {
+bool is_exact_in_winograd(const Layer& layer, const Target& target) {
   constexpr Index largest_weight = INT16_MAX / 144;
+  // An input lies within 255/2 of the middle of its range. This is twice the distance from there to zero.
+  const std::int64_t skew =
+      layer.is_hybrid() || target.pack == 4 ? 255 : std::abs(255 - 2 * unsigned_zero_point(*layer.input));
   std::vector<std::int16_t> weights(layer.weights_per_channel());
   for (Index channel = 0; channel < layer.outputs; ++channel) {
     layer.read_weights(channel, weights);
     const Tally sizes = tally(weights);
-    if (sizes.largest > largest_weight || sizes.magnitude * 255 >= 1 << 25) return false;
+    if (sizes.largest > largest_weight || sizes.magnitude * 255 + std::abs(sizes.total) * skew >= 1 << 26)
+      return false;
   }
   return true;
 }
@@ -143,8 +147,8 @@ bool is_exact_in_winograd(const Layer& layer) {
 }  // namespace
 
 bool suits_winograd(const Layer& layer, const Target& target) {
-  // The weights grow fourfold. Past this, reading them costs more than the products save.
-  constexpr Index most_bytes = 10 << 20;
+  // The weights grow fourfold, or eightfold from bytes. Past this, reading them costs more than is saved.
+  const Index most_bytes = target.pack == 4 ? 3 << 20 : 10 << 20;
   constexpr Index fewest_pixels = 64;
   const auto is_plain = [](const Slide& slide) {
     return slide.filter == 3 && slide.stride == 1 && slide.dilation == 1;
@@ -158,7 +162,7 @@ bool suits_winograd(const Layer& layer, const Target& target) {
       image.count(1, 3) != unknown && (image.count(1, 3) < fewest_pixels || std::min(image[1], image[2]) < 4);
   return !is_small && layer.inputs >= (target.pack == 4 ? 32 : 8 * target.pack) &&
          target.blocks(layer.outputs) * PackedWinograd::block_bytes(layer, target) <= most_bytes &&
-         (!layer.has_integer_weights() || is_exact_in_winograd(layer));
+         (!layer.has_integer_weights() || is_exact_in_winograd(layer, target));
 }
 
 std::unique_ptr<PackedLayer> pack_winograd(const Workshop& shop, const Layer& layer, const Target& target,

@@ -10,10 +10,9 @@ RowExport::RowExport(const Workshop& shop, const Layer& layer, const Target& tar
       export_((layer.ends_in_sums() ? isa_.real_layers : target.kernels).export_interleaved),
       vectors_(layer.ends_in_sums() ? target.pack * sum_parts : 1),
       blocks_(target.blocks(layer.outputs)),
-      sum_parts_(sum_parts),
       activation_(layer.activation) {
   if (layer.is_hybrid()) prepare_hybrid(layer);
-  if (layer.is_wide()) prepare_wide(shop.graph, layer);
+  if (layer.is_wide()) prepare_wide(shop.graph, layer, sum_parts);
 }
 
 void RowExport::prepare_hybrid(const Layer& layer) {
@@ -30,25 +29,17 @@ void RowExport::prepare_hybrid(const Layer& layer) {
   }
 }
 
-void RowExport::prepare_wide(const Graph& graph, const Layer& layer) {
-  const Index lanes = target_.lanes;
-  mantissas_.resize(blocks_ * lanes);
-  offsets_.resize(mantissas_.size());
-  shifts_.resize(mantissas_.size());
-  const std::vector<Rescale> rescales =
+void RowExport::prepare_wide(const Graph& graph, const Layer& layer, Index sum_parts) {
+  const std::vector<Rescale> of_node =
       channel_rescales(layer.node->op, graph.operands(*layer.node), *layer.result);
-  bounds_ = rescales[0].bounds;
+  std::vector<Rescale> rescales;
+  std::vector<std::int64_t> biases;
   for (Index channel = 0; channel < layer.outputs; ++channel) {
     const Index source = layer.node_channel(channel);
-    const Multiplier& multiplier = rescales[source].multiplier;
-    const std::uint64_t bias =
-        layer.bias != nullptr ? reinterpret_cast<const std::uint64_t*>(layer.bias->data())[source] : 0;
-    const Index place = channel / lanes * lanes + channel % 2 * (lanes / 2) + channel % lanes / 2;
-    mantissas_[channel] = multiplier.wide_mantissa();
-    shifts_[place] = multiplier.wide_shift();
-    offsets_[place] =
-        static_cast<std::int64_t>(bias * mantissas_[channel] + (std::uint64_t{1} << (shifts_[place] - 1)));
+    rescales.push_back(of_node[source]);
+    biases.push_back(layer.bias != nullptr ? layer.bias->as<std::int64_t>()[source] : 0);
   }
+  round_wide_.emplace(isa_, rescales, biases, sum_parts);
 }
 
 Index RowExport::row_bytes(Index width) const {
@@ -56,11 +47,7 @@ Index RowExport::row_bytes(Index width) const {
 }
 
 void RowExport::operator()(const RowFormat& format, ImageGrid grid, std::byte* from, std::byte* to) const {
-  if (!mantissas_.empty()) {
-    return target_.kernels.export_wide(
-        format, {mantissas_.data(), offsets_.data(), shifts_.data(), sum_parts_, bounds_.min, bounds_.max},
-        from, to);
-  }
+  if (round_wide_) return (*round_wide_)(format.width, from, to);
   if (!scales_.empty()) {
     isa_.matrices.scale_sums({weight_totals_.data(), scales_.data(), biases_.data(),
                               zero_element(target_.kernels, grid.zero_point), grid.scale, activation_},

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backends/cpu/chains/requantization.h"
+#include "backends/cpu/wide_rounder.h"
 
 namespace gannet::cpu {
 
@@ -23,21 +24,19 @@ class RowExport {
 
  private:
   void prepare_hybrid(const Layer& layer);
-  void prepare_wide(const Graph& graph, const Layer& layer);
+  void prepare_wide(const Graph& graph, const Layer& layer, Index sum_parts);
 
   const Isa& isa_;
   Target target_;
   RowFunction export_;
   /// In a group, for each block.
   Index vectors_;
-  Index blocks_, sum_parts_;
+  Index blocks_;
   Activation activation_;
-  Bounds bounds_;
-  // By channel, in whole blocks. Hybrid layers have the first three, and int16 ones the rest.
+  // By channel, in whole blocks. Only hybrid layers have these.
   std::vector<std::int32_t> weight_totals_;
   std::vector<float> scales_, biases_;
-  std::vector<std::int32_t> mantissas_;
-  std::vector<std::int64_t> offsets_, shifts_;
+  std::optional<WideRounder> round_wide_;
 };
 
 }  // namespace gannet::cpu

@@ -111,27 +111,28 @@ class RoundingShift {
   I32 shifts_, remainder_masks_;
 };
 
-/// Sixteen shuffles, one for each high nibble h. Subtracting 16 each time leaves the top bit clear, and so
-/// selects an entry, in shuffles h - 7 to h. The entries are such that those add up, by exclusive or.
+/// Eight shuffles for each half of the table, one for each high nibble h. Subtracting 16 each time leaves the
+/// top bit clear, and so selects an entry, in shuffles 0 to h. The entries are such that those add up, by
+/// exclusive or.
 class ByteTable {
  public:
   HWY_INLINE explicit ByteTable(const std::uint8_t* entries) {
     GANNET_UNROLL for (Index part = 0; part < 16; ++part) {
       parts_[part] = hn::LoadDup128(u8, entries + 16 * part);
-      if (part > 0) parts_[part] ^= hn::LoadDup128(u8, entries + 16 * (part - 1));
-      if (part >= 8) parts_[part] ^= parts_[part - 8];
+      if (part % 8 > 0) parts_[part] ^= hn::LoadDup128(u8, entries + 16 * (part - 1));
     }
   }
 
   HWY_INLINE U8 operator()(U8 bytes) const {
-    const hn::ScalableTag<std::int8_t> i8;
-    auto indices = hn::BitCast(i8, bytes);
-    U8 result = hn::Zero(u8);
-    GANNET_UNROLL for (Index part = 0; part < 16; ++part) {
-      result ^= hn::TableLookupBytesOr0(parts_[part], hn::BitCast(u8, indices));
-      indices = part < 8 ? indices - hn::Set(i8, 16) : hn::SaturatedSub(indices, hn::Set(i8, 16));
+    U8 indices = bytes & hn::Set(u8, 0x7F);
+    U8 low = hn::Zero(u8);
+    U8 high = low;
+    GANNET_UNROLL for (Index part = 0; part < 8; ++part, indices -= hn::Set(u8, 16)) {
+      low ^= hn::TableLookupBytesOr0(parts_[part], indices);
+      high ^= hn::TableLookupBytesOr0(parts_[8 + part], indices);
     }
-    return result;
+    const hn::ScalableTag<std::int8_t> i8;
+    return hn::IfThenElse(hn::RebindMask(u8, hn::BitCast(i8, bytes) < hn::Zero(i8)), high, low);
   }
 
  private:

@@ -83,7 +83,7 @@ HWY_NOINLINE void tiles(const DenseLayer& layer, const Panel& panel, const std::
   const Index group_step = layer.group_step;
   const Index pixel_step = layer.pixel_step;
   const Index word_step = layer.word_step;
-  const Index out_step = layer.output.blocks * group_bytes<Mode, pack>;
+  const Index out_step = layer.output.blocks * group_bytes(Mode, pack);
   const std::byte* constants = layer.output.constants + panel.first_block * block_constant_bytes;
   out += group * out_step + panel.first_block * vector_bytes;
 

@@ -26,7 +26,7 @@ HWY_NOINLINE void listed(const BlockJob& job) {
   const Rows rows = job.rows;
   const Index step = job.layer.output.blocks * vector_bytes;
   const Index input_step = job.layer.stride * step;
-  const Index out_step = job.layer.output.blocks * group_bytes<Mode, pack>;
+  const Index out_step = job.layer.output.blocks * group_bytes(Mode, pack);
   const Finisher<Mode, pack> finish{job.layer.output, job.constants()};
   const auto bias = Sums::start(job.constants());
   for (Index row = 0; row < rows.count; ++row) {
@@ -74,7 +74,7 @@ class Unrolled {
     const Finisher<Mode, pack> finish{job.layer.output, job.constants()};
     const auto bias = Sums::start(job.constants());
     const Index offset = job.index * vector_bytes;
-    const Index out_step = step_ * (group_bytes<Mode, pack> / vector_bytes);
+    const Index out_step = step_ * (group_bytes(Mode, pack) / vector_bytes);
     const Index origin = offset - job.layer.left_padding / pack * step_;
     for (Index row = 0; row < rows.count; ++row) {
       const std::byte* inputs[Width];

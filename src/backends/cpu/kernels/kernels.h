@@ -32,6 +32,9 @@ void real_binary(const Binary& op, const Pairs& pairs);
 void real_softmax(const Softmax& op, const Lines& lines);
 void layer_norm(const LayerNorm& op, const float* gain, const float* bias, const Lines& lines);
 void l2_normalize(const Lines& lines);
+std::int64_t wide_exponentials(const Scaling& to_curve, const std::int16_t* knots, const Lines& lines);
+void wide_shares(std::int32_t factor, int shift, std::byte* elements, Index count);
+std::int64_t sum_of_squares(std::int32_t zero_point, const Lines& lines);
 void fold_lines(PoolRow::Kind kind, const Lines& lines);
 void find_extremes(bool largest, Index inner, const Lines& lines);
 
@@ -41,8 +44,8 @@ void cast(DataType from, DataType to, const std::byte* in, std::byte* out, Index
 void transpose(const Transposition& shared);
 
 void quantized_binary(const QuantizedBinary& op, const Pairs& pairs);
-void scale_to_bytes(const Scaling& scaling, const ByteResult& result, const std::int32_t* in, std::byte* out,
-                    Index count);
+void scale_to_bytes(const Scaling& scaling, const ByteResult& result, std::int32_t offset,
+                    const std::int32_t* in, std::byte* out, Index count);
 void lookup(const std::byte* table, const std::byte* in, std::byte* out, Index count);
 void flip_bytes(const std::byte* in, std::byte* out, Index count);
 void quantize(const Affine& affine, const float* in, std::byte* out, Index count);
@@ -53,6 +56,7 @@ void integer_pool(const PoolRow& row);
 void real_resize(const ResizeRow<float>& row);
 void uint8_resize(const ResizeRow<float>& row);
 void int8_resize(const ResizeRow<std::int32_t>& row);
+void int16_resize(const ResizeRow<std::int32_t>& row);
 
 template <class Sums>
 void product(const Product& shared);

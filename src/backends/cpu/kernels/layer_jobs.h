@@ -178,6 +178,8 @@ struct WideScalings {
   const std::int64_t* shifts;
   /// A long sum comes in this many parts, each a list of blocks, so that none overflows.
   Index parts;
+  /// The first ones count 256 times.
+  Index high_parts;
   std::int32_t min, max;
 };
 

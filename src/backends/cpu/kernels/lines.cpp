@@ -77,6 +77,20 @@ HWY_INLINE void for_each_real_line(const Lines lines, const Body& body) {
     body(RealLine{lines, row}, out + row * lines.depth, out + lines.count * lines.depth);
 }
 
+/// Adds up `term(vector, position)` over one line. Each term is below 2^16.
+template <class D, class Term>
+HWY_INLINE std::int64_t long_sum(D /*d*/, const Lines& line, const Term& term) {
+  constexpr Index stretch = 1 << 15;
+  std::int64_t total = 0;
+  for (Index first = 0; first < line.depth; first += stretch) {
+    const Line<D> part{{line.type, line.in + first * Index{sizeof(hn::TFromD<D>)}, line.end, nullptr, 1,
+                        smaller(stretch, line.depth - first)},
+                       0};
+    total += hn::GetLane(part.sum([&](I32 x, Index at) GANNET_INLINE { return term(x, first + at); }));
+  }
+  return total;
+}
+
 /// The first of the largest values in each lane. As in the reference, a NaN wins only if it comes first.
 struct Contest {
   HWY_INLINE void enter(F32 values, I32 positions) {
@@ -88,6 +102,27 @@ struct Contest {
   F32 best;
   I32 winners = hn::Zero(i32);
 };
+
+/// An element of 16 bits at most shares a word with its position, so one maximum finds both.
+template <class D>
+HWY_INLINE void find_small_extremes(D d, bool largest, const Lines lines) {
+  const auto* in = reinterpret_cast<const hn::TFromD<D>*>(lines.in);
+  const I32 inversion = hn::Set(i32, largest ? 0xFFFF : -1);
+  const Index whole = (lines.depth - 1) / lanes * lanes;
+  const auto is_inside = hn::FirstN(i32, lines.depth - whole);
+  for (Index row = 0; row < lines.count; ++row, in += lines.depth) {
+    const auto keys = [&](auto elements, I32 positions) GANNET_INLINE {
+      return (hn::ShiftLeft<16>(widen(elements)) | positions) ^ inversion;
+    };
+    const I32 last =
+        keys(load_until(d, in + whole, lines.end), hn::Iota(i32, static_cast<std::int32_t>(whole)));
+    I32 best = hn::IfThenElse(is_inside, last, hn::Set(i32, INT32_MIN));
+    I32 positions = hn::Iota(i32, 0);
+    for (Index at = 0; at < whole; at += lanes, positions += hn::Set(i32, lanes))
+      best = hn::Max(best, keys(load(d, in + at), positions));
+    reinterpret_cast<std::int32_t*>(lines.out)[row] = ~hn::GetLane(hn::MaxOfLanes(i32, best)) & 0xFFFF;
+  }
+}
 
 template <class D>
 HWY_INLINE void find_extremes_of(D d, F32 sign, Index inner, const Lines lines) {
@@ -168,6 +203,38 @@ void l2_normalize(const Lines& lines) {
   });
 }
 
+std::int64_t wide_exponentials(const Scaling& to_curve, const std::int16_t* knots, const Lines& lines) {
+  const Multipliers scale{to_curve};
+  const I32 largest = Line<std::remove_const_t<decltype(half_i16)>>{lines, 0}.best<true>();
+  auto* out = reinterpret_cast<std::int16_t*>(lines.out);
+  return long_sum(half_i16, lines, [=, end = out + lines.depth](I32 x, Index at) GANNET_INLINE {
+    // From the lowest input of the curve.
+    const I32 position =
+        hn::Max(hn::Min(scale(x - largest), hn::Zero(i32)), hn::Set(i32, -65535)) + hn::Set(i32, 65535);
+    const I32 ends = hn::GatherOffset(i32, reinterpret_cast<const std::int32_t*>(knots),
+                                      hn::ShiftLeft<1>(hn::ShiftRight<7>(position)));
+    const I32 start = ends & hn::Set(i32, 0xFFFF);
+    const I32 rise = (hn::ShiftRight<16>(ends) - start) * (position & hn::Set(i32, 127));
+    const I32 exponential = start + hn::ShiftRight<7>(rise + hn::Set(i32, 64));
+    store_until(hn::DemoteTo(half_i16, exponential), out + at, end);
+    return exponential;
+  });
+}
+
+void wide_shares(std::int32_t factor, int shift, std::byte* elements, Index count) {
+  map(half_i16, elements, reinterpret_cast<std::int16_t*>(elements), count, [=](auto exponential) {
+    const I32 twice = hn::ShiftRightSame(widen(exponential) * hn::Set(i32, factor), shift);
+    return hn::DemoteTo(half_i16, hn::ShiftRight<1>(twice + hn::Set(i32, 1)));
+  });
+}
+
+std::int64_t sum_of_squares(std::int32_t zero_point, const Lines& lines) {
+  const auto square = [zero = hn::Set(i32, zero_point)](I32 x, Index /*position*/)
+                          GANNET_INLINE { return (x - zero) * (x - zero); };
+  return lines.type == DataType::Int8 ? long_sum(quarter_i8, lines, square)
+                                      : long_sum(quarter_u8, lines, square);
+}
+
 void fold_lines(PoolRow::Kind kind, const Lines& lines) {
   with_lanes(lines.type, [kind, job = lines]<class D>(D /*d*/) GANNET_INLINE {
     for (Index row = 0; row < job.count; ++row) {
@@ -186,8 +253,12 @@ void fold_lines(PoolRow::Kind kind, const Lines& lines) {
 }
 
 void find_extremes(bool largest, Index inner, const Lines& lines) {
-  with_lanes(lines.type,
-             [&](auto d) GANNET_INLINE { find_extremes_of(d, real(largest ? 0.0F : -0.0F), inner, lines); });
+  with_lanes(lines.type, [&]<class D>(D d) GANNET_INLINE {
+    if constexpr (sizeof(hn::TFromD<D>) < word_bytes) {
+      if (inner == 1 && lines.depth <= 1 << 16) return find_small_extremes(d, largest, lines);
+    }
+    find_extremes_of(d, real(largest ? 0.0F : -0.0F), inner, lines);
+  });
 }
 
 }  // namespace gannet::cpu::GANNET_TARGET

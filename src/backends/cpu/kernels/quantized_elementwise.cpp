@@ -77,10 +77,11 @@ void quantized_binary(const QuantizedBinary& op, const Pairs& pairs) {
                [&](I32 a, I32 b) GANNET_INLINE { return if_negative(a, scale(a * b), identity(a)); });
 }
 
-void scale_to_bytes(const Scaling& scaling, const ByteResult& result, const std::int32_t* in, std::byte* out,
-                    Index count) {
-  map(i32, in, out, count,
-      [scale = Multipliers{scaling}, narrow = ByteNarrower{result}](I32 x) { return narrow(scale(x)); });
+void scale_to_bytes(const Scaling& scaling, const ByteResult& result, std::int32_t offset,
+                    const std::int32_t* in, std::byte* out, Index count) {
+  map(i32, in, out, count, [offset, scale = Multipliers{scaling}, narrow = ByteNarrower{result}](I32 x) {
+    return narrow(scale(x + hn::Set(i32, offset)));
+  });
 }
 
 void lookup(const std::byte* table, const std::byte* in, std::byte* out, Index count) {

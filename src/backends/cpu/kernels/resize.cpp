@@ -30,15 +30,28 @@ HWY_INLINE void for_each_blend(const ResizeRow<Weight> row, const Blend& blend) 
   }
 }
 
+/// With 10 more fraction bits than `from` and `to`.
+HWY_INLINE I32 between(I32 from, I32 to, std::int32_t weight) {
+  static_assert(unit_weight == 1 << 10);
+  return hn::ShiftLeft<10>(from) + (to - from) * hn::Set(i32, weight);
+}
+
+HWY_INLINE F32 between(F32 from, F32 to, float weight) {
+  return hn::MulAdd(from, hn::Set(f32, 1 - weight), to * hn::Set(f32, weight));
+}
+
+/// Blends the two input rows into the scratch memory.
+template <class D, class Weight>
+HWY_INLINE void blend_rows(D d, const ResizeRow<Weight>& row) {
+  for_each_pair(d, row, [y = row.weight, line = row.scratch](Index at, auto upper, auto lower) GANNET_INLINE {
+    store(between(upper, lower, y), line + at);
+  });
+}
+
 }  // namespace
 
 void real_resize(const ResizeRow<float>& row) {
-  const auto between = [](F32 from, F32 to, float weight) GANNET_INLINE {
-    return hn::MulAdd(from, hn::Set(f32, 1 - weight), to * hn::Set(f32, weight));
-  };
-  for_each_pair(f32, row,
-                [&, y = row.weight, line = row.scratch](Index at, F32 upper, F32 lower)
-                    GANNET_INLINE { store(between(upper, lower, y), line + at); });
+  blend_rows(f32, row);
   for_each_blend<sizeof(float)>(row,
                                 [&](float x, const std::byte* left, const std::byte* right)
                                     GANNET_INLINE { return between(load(f32, left), load(f32, right), x); });
@@ -62,18 +75,24 @@ void uint8_resize(const ResizeRow<float>& row) {
 }
 
 void int8_resize(const ResizeRow<std::int32_t>& row) {
-  const hn::Rebind<std::int8_t, hn::ScalableTag<std::int32_t>> quarter_i8;
-  const auto between = [](I32 from, I32 to, std::int32_t weight) GANNET_INLINE {
-    static_assert(unit_weight == 1 << 10);
-    return hn::ShiftLeft<10>(from) + (to - from) * hn::Set(i32, weight);
-  };
-  for_each_pair(quarter_i8, row,
-                [&, y = row.weight, line = row.scratch](Index at, I32 upper, I32 lower)
-                    GANNET_INLINE { store(between(upper, lower, y), line + at); });
+  blend_rows(quarter_i8, row);
   for_each_blend<1>(row, [&](std::int32_t x, const std::byte* left, const std::byte* right) GANNET_INLINE {
     const I32 sum = between(load(i32, left), load(i32, right), x);
     return hn::DemoteTo(quarter_i8,
                         hn::ShiftRight<20>(sum + hn::Set(i32, 1 << 19) + hn::BroadcastSignBit(sum)));
+  });
+}
+
+// The sum has 36 bits, so the last ten of each column are blended apart.
+void int16_resize(const ResizeRow<std::int32_t>& row) {
+  blend_rows(half_i16, row);
+  for_each_blend<2>(row, [](std::int32_t x, const std::byte* left, const std::byte* right) GANNET_INLINE {
+    const I32 mask = hn::Set(i32, unit_weight - 1);
+    const I32 high = between(hn::ShiftRight<10>(load(i32, left)), hn::ShiftRight<10>(load(i32, right)), x);
+    const I32 low = between(load(i32, left) & mask, load(i32, right) & mask, x);
+    const I32 sign = hn::BroadcastSignBit(high + hn::ShiftRight<10>(low));
+    return hn::DemoteTo(half_i16,
+                        hn::ShiftRight<10>(high + hn::ShiftRight<10>(low + sign) + hn::Set(i32, 1 << 9)));
   });
 }
 

@@ -53,6 +53,10 @@ void import_stacked(const RowFormat& format, const std::byte* from, std::byte* t
   constexpr Index size = sizeof(Element);
   const auto [width, channels, blocks, flip_bit, zero_point, first_channel] = format;
   const std::byte* end = from + width * channels * size;
+  if (Pack == 1 && channels == blocks * lanes) {
+    std::memcpy(to, from, width * channels * size);
+    return;
+  }
   const auto flip = hn::Set(quarter_u8, flip_bit);
   const I16 zero_points = hn::Set(i16, zero_point);
   // A pixel's last block runs into the next pixel. Those lanes belong to no channel, and are ignored.
@@ -119,8 +123,9 @@ void export_wide(const RowFormat& format, const WideScalings& shared, const std:
       auto odd = load(i64, job.offsets + at + lanes / 2);
       for (Index part = 0; part < job.parts; ++part) {
         const I32 sums = load(i32, from + part * part_bytes + at * word_bytes);
-        even += hn::MulEven(sums, mantissas);
-        odd += hn::MulEven(odd_lanes(sums), odd_lanes(mantissas));
+        const I32 factors = part < job.high_parts ? hn::ShiftLeft<8>(mantissas) : mantissas;
+        even += hn::MulEven(sums, factors);
+        odd += hn::MulEven(odd_lanes(sums), odd_lanes(factors));
       }
       even = hn::Shr(even, load(i64, job.shifts + at));
       odd = hn::ShiftLeft<32>(hn::Shr(odd, load(i64, job.shifts + at + lanes / 2)));

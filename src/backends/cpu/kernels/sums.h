@@ -109,11 +109,10 @@ class Rounder<Rounding::Even> {
   F32 factor_;
 };
 
-constexpr Index vectors_in_group(Rounding mode, int pack) { return mode == Rounding::Sums ? pack : 1; }
-
 /// The bytes of one group of an output row, for each of its blocks.
-template <Rounding Mode, int Pack>
-inline constexpr Index group_bytes = vectors_in_group(Mode, Pack) * vector_bytes;
+constexpr Index group_bytes(Rounding mode, int pack) {
+  return (mode == Rounding::Sums ? pack : 1) * vector_bytes;
+}
 
 /// Turns the sums of one block of one group into a vector of an output row.
 template <Rounding Mode, int Pack>

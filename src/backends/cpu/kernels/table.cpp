@@ -42,6 +42,9 @@ extern constinit const Isa isa{
             .real_softmax = real_softmax,
             .layer_norm = layer_norm,
             .l2_normalize = l2_normalize,
+            .wide_exponentials = wide_exponentials,
+            .wide_shares = wide_shares,
+            .sum_of_squares = sum_of_squares,
             .fold_lines = fold_lines,
             .find_extremes = find_extremes,
             .plain_binary = plain_binary,
@@ -59,6 +62,7 @@ extern constinit const Isa isa{
             .real_resize = real_resize,
             .uint8_resize = uint8_resize,
             .int8_resize = int8_resize,
+            .int16_resize = int16_resize,
         },
     .matrices =
         {

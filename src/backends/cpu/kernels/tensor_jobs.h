@@ -132,6 +132,12 @@ struct TensorKernels {
   /// `gain` and `bias` may be null.
   void (*layer_norm)(const LayerNorm&, const float* gain, const float* bias, const Lines&);
   void (*l2_normalize)(const Lines&);
+  /// Of one line of int16: writes the exponentials of `WideSoftmaxArithmetic`, and returns their sum.
+  std::int64_t (*wide_exponentials)(const Scaling& to_curve, const std::int16_t* knots, const Lines&);
+  /// Turns those to their shares, in place.
+  void (*wide_shares)(std::int32_t factor, int shift, std::byte* elements, Index count);
+  /// Of one line of 8-bit elements, less their zero point.
+  std::int64_t (*sum_of_squares)(std::int32_t zero_point, const Lines&);
   /// Writes one float, or one int32, for each line.
   void (*fold_lines)(PoolRow::Kind, const Lines&);
   /// Writes an int32 for each of the `inner` elements that follow the axis, of each line.
@@ -144,8 +150,8 @@ struct TensorKernels {
   void (*transpose)(const Transposition&);
 
   void (*quantized_binary)(const QuantizedBinary&, const Pairs&);
-  void (*scale_to_bytes)(const Scaling&, const ByteResult&, const std::int32_t* in, std::byte* out,
-                         Index count);
+  void (*scale_to_bytes)(const Scaling&, const ByteResult&, std::int32_t offset, const std::int32_t* in,
+                         std::byte* out, Index count);
   void (*lookup)(const std::byte* table, const std::byte* in, std::byte* out, Index count);
   void (*flip_bytes)(const std::byte* in, std::byte* out, Index count);
   void (*quantize)(const Affine&, const float* in, std::byte* out, Index count);
@@ -156,6 +162,7 @@ struct TensorKernels {
   void (*real_resize)(const ResizeRow<float>&);
   void (*uint8_resize)(const ResizeRow<float>&);
   void (*int8_resize)(const ResizeRow<std::int32_t>&);
+  void (*int16_resize)(const ResizeRow<std::int32_t>&);
 };
 
 }  // namespace gannet::cpu

@@ -50,6 +50,7 @@ HWY_INLINE void store_until(V vector, void* to, const void* end) {
 
 /// One byte for each word of a vector.
 inline constexpr hn::Rebind<std::uint8_t, hn::ScalableTag<std::int32_t>> quarter_u8;
+inline constexpr hn::Rebind<std::int8_t, hn::ScalableTag<std::int32_t>> quarter_i8;
 
 /// One int16 for each word of a vector.
 inline constexpr hn::Rebind<std::int16_t, hn::ScalableTag<std::int32_t>> half_i16;
@@ -61,7 +62,7 @@ HWY_INLINE auto with_lanes(DataType type, const Body& body) {
     case DataType::Float32: return body(f32);
     case DataType::Int32: return body(i32);
     case DataType::Int16: return body(half_i16);
-    case DataType::Int8: return body(hn::Rebind<std::int8_t, hn::ScalableTag<std::int32_t>>{});
+    case DataType::Int8: return body(quarter_i8);
     default: return body(quarter_u8);
   }
 }
@@ -235,18 +236,20 @@ HWY_INLINE void zip(D d, const Pairs pairs, const Function& function) {
   const auto* b = reinterpret_cast<const T*>(pairs.b);
   auto* out = reinterpret_cast<hn::TFromV<decltype(function(hn::Zero(d), hn::Zero(d)))>*>(pairs.out);
   const Index count = pairs.count;
-  const auto a_repeated = hn::Set(d, *a);
-  const auto b_repeated = hn::Set(d, *b);
-  Index i = 0;
-  for (; i + step <= count; i += step) {
-    store(function(pairs.a_repeats ? a_repeated : load(d, a + i),
-                   pairs.b_repeats ? b_repeated : load(d, b + i)),
-          out + i);
-  }
-  if (i == count) return;
-  store_until(function(pairs.a_repeats ? a_repeated : load_until(d, a + i, a + count),
-                       pairs.b_repeats ? b_repeated : load_until(d, b + i, b + count)),
-              out + i, out + count);
+  // A repeated input is read again and again from a vector of its own.
+  T repeated[2][step];
+  store(hn::Set(d, *a), repeated[0]);
+  store(hn::Set(d, *b), repeated[1]);
+  const T* const a_end = pairs.a_repeats ? repeated[0] + step : a + count;
+  const T* const b_end = pairs.b_repeats ? repeated[1] + step : b + count;
+  const Index a_step = pairs.a_repeats ? 0 : step;
+  const Index b_step = pairs.b_repeats ? 0 : step;
+  if (pairs.a_repeats) a = repeated[0];
+  if (pairs.b_repeats) b = repeated[1];
+  const auto* const end = out + count;
+  for (const auto* last = end - count % step; out != last; a += a_step, b += b_step, out += step)
+    store(function(load(d, a), load(d, b)), out);
+  if (out != end) store_until(function(load_until(d, a, a_end), load_until(d, b, b_end)), out, end);
 }
 
 }  // namespace gannet::cpu::GANNET_TARGET

@@ -137,7 +137,7 @@ HWY_NOINLINE void transform_sums(const WinogradLayer& layer, const Rows& rows, C
   const std::byte* constants = layer.output.constants + block * block_constant_bytes;
   const Finisher<Mode, pack> finish{layer.output, constants};
   const auto bias = Sums::start(constants);
-  const Index out_step = layer.output.blocks * group_bytes<Mode, pack>;
+  const Index out_step = layer.output.blocks * group_bytes(Mode, pack);
   for (; count > 0;
        --count, at.advance(rows.width), sums += WinogradLayer::products * sum_bytes + vector_bytes) {
     V middle[tile][span];

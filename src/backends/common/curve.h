@@ -1,4 +1,3 @@
-// Functions of an int16 as TFLite computes them: straight lines between the entries of a table.
 #pragma once
 
 #include <array>
@@ -7,9 +6,9 @@
 
 #include "gannet/types.h"
 
-namespace gannet::reference {
+namespace gannet {
 
-/// Any function, in 512 pieces.
+/// A function of an int16 as TFLite computes it: in 512 straight pieces.
 class Curve {
  public:
   Curve(const Quantization& input, const Quantization& result, const std::function<float(float)>& function);
@@ -18,6 +17,9 @@ class Curve {
 
   std::int32_t operator()(std::int32_t stored) const;
 
+  /// The ends of the pieces, from the lowest input up.
+  const std::int16_t* knots() const { return knots_.data(); }
+
  private:
   template <class Real, class Function>
   void sample(Real first, Real last, Real gain, const Function& function);
@@ -25,17 +27,4 @@ class Curve {
   std::array<std::int16_t, 513> knots_{};
 };
 
-/// The logistic function or the hyperbolic tangent, with 15 fraction bits.
-class Sigmoid {
- public:
-  Sigmoid(float input_scale, bool is_tanh);
-
-  std::int32_t operator()(std::int32_t stored) const;
-
- private:
-  std::int64_t multiplier_;
-  int shift_ = 0;
-  bool is_tanh_;
-};
-
-}  // namespace gannet::reference
+}  // namespace gannet
