@@ -32,6 +32,7 @@ Term attention_bias(const Translation& source, Term queries, Term keys) {
   Term bias = builder.term({});
   const auto allow = [&](Term allowed) { bias = allowed.select(bias ? bias : queries.like(0), never); };
   if (const Term mask = source.real(3)) {
+    require(mask.rank() > 0, "the mask needs an axis for the keys");
     mask.data_type() == DataType::Bool ? allow(mask) : void(bias = mask.cast(queries.data_type()));
     const Term amounts =
         builder.concat({builder.list(std::vector<Index>(2 * mask.rank() - 1)), keys.size(2) - mask.size(-1)});

@@ -101,14 +101,17 @@ void convert_reverse_sequence(const Translation& source) {
 Term likelihood_loss(const Translation& source, Term log_probabilities) {
   Term targets = source.input(1).cast(DataType::Int64);
   Term weights = log_probabilities.like(1).broadcast(targets.sizes());
+  Term counts = source.builder().term({});
   if (const std::vector<Index> ignored = source.integers("ignore_index"); !ignored.empty()) {
-    const Term counts = targets.is(Compare::Kind::NotEqual, source.builder().number(ignored[0]));
+    counts = targets.is(Compare::Kind::NotEqual, source.builder().number(ignored[0]));
     targets = counts.select(targets, targets.like(0));
     weights = counts.cast(weights.data_type());
   }
   if (source.input(2)) weights = weights * source.real(2).gather(targets);
-  const Term losses =
-      gather_elements(log_probabilities, targets.expand({1}), 1).squeeze(1).map(Unary::Kind::Neg) * weights;
+  Term losses = gather_elements(log_probabilities, targets.expand({1}), 1).squeeze(1).map(Unary::Kind::Neg);
+  // A weight of zero would not cancel an infinite loss.
+  if (counts) losses = counts.select(losses, losses.like(0));
+  losses = losses * weights;
   const auto total = [](Term x) { return x.reshape({-1}).reduce(Reduce::Kind::Sum, {0}, false); };
   const int reduction = source.choice<int>("reduction", {{"mean", 2}, {"sum", 1}, {"none", 0}});
   if (reduction == 0) return losses;

@@ -149,6 +149,14 @@ void convert_power_pool(const Translation& source) {
   const int axes = pooled_axes(source);
   Pool pool = pool_of(source, Pool::Kind::Average, axes);
   pool.counts_padding = true;
+  // The sum is an average times the window's size, so a last window that overhangs needs padding to count.
+  if (std::exchange(pool.rounds_up, false) && pool.window.padding == Padding::Explicit) {
+    for (int axis = 0; axis < axes; ++axis) {
+      const Slide slide = Slide::over(pool.window, axis, unknown, pool.size[axis]);
+      const Index reach = std::min(slide.after + slide.stride, slide.extent()) - 1;
+      pool.window.after[axis] = static_cast<int>(std::max(slide.after, reach));
+    }
+  }
   emit_power_pool(source, [&](Term powers) {
     return (pixels_of(powers, axes + 2).then(pool) *
             (static_cast<double>(pool.size[0]) * pool.size[1] * pool.size[2]))

@@ -68,7 +68,23 @@ void convert_pow(const Translation& source) {
 void convert_cast(const Translation& source, DataType type) {
   // They concern only types that Gannet refuses.
   source.ignore({"saturate", "round_mode"});
-  source.bind(source.input(0).cast(type));
+  // A node sets widened elements apart from the 2-bit or 4-bit constant, which is held in bytes too.
+  const Term x = source.input(0);
+  source.bind(source.packed_bits(0) != 0 ? x.then(Cast{type}, {}, TensorType{type}) : x.cast(type));
+}
+
+void convert_cast_like(const Translation& source) {
+  require(source.packed_bits(1) == 0, "{}-bit elements are supported only for constants",
+          source.packed_bits(1));
+  convert_cast(source, source.input(1).data_type());
+}
+
+/// Before opset 7, a list of slopes has one for each channel. Later, it broadcasts like any other.
+void convert_prelu(const Translation& source) {
+  const Term x = source.input(0);
+  const Term slopes = source.input(1);
+  const bool is_per_channel = source.opset() < 7 && slopes.rank() == 1 && x.rank() > 2;
+  source.bind(x.with(Operation::Prelu, is_per_channel ? slopes.expand(axes_from(1, x.rank() - 1)) : slopes));
 }
 
 void convert_is_infinite(const Translation& source) {
@@ -175,7 +191,7 @@ constexpr Converter math_table[] = {
        source.bind(source.input(0).then(Unary{Function::LeakyRelu, source.number("alpha", 0.01F)}));
      }},
     {"Mish", by_formula<mish>},
-    {"PRelu", of_kind<Binary, Operation::Prelu>},
+    {"PRelu", convert_prelu},
     {"Relu", [](const Translation& source) { source.bind(clamp(source.input(0), 0, HUGE_VAL)); }},
     {"Selu", by_formula<selu>},
     {"Shrink", by_formula<shrink>},
@@ -244,7 +260,7 @@ constexpr Converter math_table[] = {
        source.bind(source.input(0).then(Reinterpret{data_type_of(source.integer("to"))}));
      }},
     {"Cast", [](const Translation& source) { convert_cast(source, data_type_of(source.integer("to"))); }},
-    {"CastLike", [](const Translation& source) { convert_cast(source, source.input(1).data_type()); }},
+    {"CastLike", convert_cast_like},
 };
 
 }  // namespace

@@ -43,6 +43,8 @@ void convert_shape(const Translation& source) {
 void convert_flatten(const Translation& source) {
   const Term x = source.input(0);
   const Index axis = source.integer("axis", 1);
+  require(!x.type().shape.has_rank() || std::abs(axis) <= x.rank(), "axis {} is outside shape {}", axis,
+          x.type().shape);
   const auto product = [&](Index first, Index last) {
     return x.sizes().slice(0, first, last).reduce(Reduce::Kind::Product, {0});
   };
@@ -65,6 +67,8 @@ void convert_split(const Translation& source) {
   const std::size_t parts = source.node().outputs.size();
   Term sizes = source.list(1, "split");
   if (source.attribute("num_outputs") != nullptr) {
+    require(std::cmp_equal(source.integer("num_outputs"), parts), "it has {} outputs, but num_outputs is {}",
+            parts, source.integer("num_outputs"));
     // The last part takes what is left.
     const Term each = (x.size(axis) + static_cast<double>(parts - 1)) / static_cast<double>(parts);
     sizes =

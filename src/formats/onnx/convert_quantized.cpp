@@ -76,7 +76,14 @@ Grid grid_of(const Translation& source) {
 void convert_quantize(const Translation& source) {
   source.ignore({"saturate", "precision"});
   const int code = source.integer("output_dtype", 0);
-  source.bind(quantized(source.input(0), grid_of(source), code != 0 ? data_type_of(code) : DataType::UInt8));
+  Term stored = quantized(source.input(0), grid_of(source), code != 0 ? data_type_of(code) : DataType::UInt8);
+  // The result has the zero point's type, whose range may be less than that of the bytes which hold it.
+  if (const int bits = source.packed_bits(2); bits != 0) {
+    const int lowest = stored.data_type() == DataType::Int8 ? -(1 << (bits - 1)) : 0;
+    stored = stored.with(Binary::Kind::Max, stored.like(lowest))
+                 .with(Binary::Kind::Min, stored.like(lowest + (1 << bits) - 1));
+  }
+  source.bind(stored);
 }
 
 void convert_dequantize(const Translation& source) {

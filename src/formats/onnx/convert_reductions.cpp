@@ -15,8 +15,15 @@ class ReducedAxes {
   explicit ReducedAxes(const Translation& source)
       : axes_(source.list(1, "axes")), keeps_rank_(source.flag("keepdims", true)) {
     const bool may_be_none = source.flag("noop_with_empty_axes");
-    if (axes_ && axes_.type().shape.count() != 0) return;
-    axes_ = may_be_none ? source.builder().list({}) : source.input(0).sizes().positions(0);
+    const Builder& builder = source.builder();
+    const auto all = [&] { return source.input(0).sizes().positions(0); };
+    if (!axes_ || axes_.type().shape.count() == 0) {
+      axes_ = may_be_none ? builder.list({}) : all();
+    } else if (!may_be_none && axes_.type().shape == Shape{unknown}) {
+      // Only a run can tell whether the list is empty.
+      const Term is_empty = axes_.size(0).is(Compare::Kind::Equal, builder.number(0)).cast(DataType::Int64);
+      axes_ = builder.concat({axes_, all().slice(0, builder.list({0}), is_empty * Shape::max_rank)});
+    }
   }
 
   Term operator()(Term x, Fold kind) const { return x.then(Reduce{kind, keeps_rank_}, {axes_}); }

@@ -71,7 +71,8 @@ class Resizer {
         axes.empty() && listed != unknown)
       x = x.with_rank(static_cast<int>(listed));
     if (axes.empty()) axes = axes_from(0, x.rank());
-    std::vector<Stretch> stretches = has_sizes ? by_sizes(x, axes, sizes) : by_scales(x, axes, scales, false);
+    std::vector<Stretch> stretches =
+        has_sizes ? by_sizes(x, axes, sizes.with_rank(1)) : by_scales(x, axes, scales.with_rank(1), false);
     const Term region = is_old ? builder_.term({}) : source_.input(1);
     for (Index i = 0; op_.alignment == Alignment::Region && i < std::ssize(axes); ++i)
       stretches[i].region = region.cast(DataType::Float32).gather(builder_.list({i, i + std::ssize(axes)}));

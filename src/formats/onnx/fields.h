@@ -73,4 +73,13 @@ inline std::string_view text_field(std::string_view message, std::uint32_t numbe
   return found;
 }
 
+/// The same for an integer, which is 0 if it is left out.
+inline std::int64_t integer_field(std::string_view message, std::uint32_t number) {
+  std::int64_t found = 0;
+  Field::for_each(message, [&](Field& field) {
+    if (field.number() == number) found = field.integer();
+  });
+  return found;
+}
+
 }  // namespace gannet::onnx

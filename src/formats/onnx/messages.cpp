@@ -1,8 +1,8 @@
 // The numbers in each switch are those of the message's fields in onnx.proto.
 #include "formats/onnx/messages.h"
 
+#include "core/limits.h"
 #include "formats/onnx/fields.h"
-#include "graph/compose.h"
 
 namespace gannet::onnx {
 namespace {
@@ -103,10 +103,7 @@ GraphMessage parse_graph(Text message, int depth) {
 }
 
 void add_opset(Opsets& opsets, Text message) {
-  Index& version = opsets[domain_named(text_field(message, 1))];
-  Field::for_each(message, [&](Field& field) {
-    if (field.number() == 2) version = field.integer();
-  });
+  opsets[domain_named(text_field(message, 1))] = integer_field(message, 2);
 }
 
 FunctionMessage parse_function(Text message) {

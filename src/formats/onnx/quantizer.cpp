@@ -128,6 +128,13 @@ class Quantizer {
     if (!b || b->type().quantization.is_per_channel() ||
         (b->data_type() != a->data_type() && !std::holds_alternative<MatMul>(op)))
       return {};
+    if (const auto* binary = std::get_if<Binary>(&op)) {
+      // The integer forms shift left by the ratio of the scales, and would wrap where ONNX saturates.
+      const float first = a->type().quantization.scale();
+      const float second = b->type().quantization.scale();
+      const float unit = binary->kind == Binary::Kind::Mul ? first * second : std::max(first, second);
+      if (unit >= 0x1p14F * target_.quantization.scale()) return {};
+    }
     return a->then(op, {*b}, target_);
   }
 
@@ -171,6 +178,8 @@ class Quantizer {
     if (const auto* clamp = std::get_if<Clamp>(&node->op))
       return is_clamped ? std::nullopt : fused(first, clamp->activation, reach - 1);
     if (only_selects(*node)) {
+      // Padding is zero, which a clamp that moved ahead of it would no longer reach.
+      if (std::holds_alternative<Pad>(node->op) && (activation.min > 0 || activation.max < 0)) return {};
       // Where elements are dropped or shared, a float source is better quantized afterwards.
       const std::optional<Term> inner = fused(first, activation, reach - 1);
       if (inner) return repeated(*node, real, *inner);

@@ -1,8 +1,8 @@
 #include "formats/onnx/reader.h"
 
+#include "core/limits.h"
 #include "core/require.h"
 #include "formats/onnx/scope.h"
-#include "graph/compose.h"
 
 namespace gannet::onnx {
 

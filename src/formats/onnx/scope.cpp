@@ -1,7 +1,7 @@
 #include "formats/onnx/scope.h"
 
+#include "core/limits.h"
 #include "formats/onnx/converters.h"
-#include "graph/compose.h"
 
 namespace gannet::onnx {
 namespace {

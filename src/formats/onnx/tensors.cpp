@@ -55,7 +55,17 @@ DataType data_type_of(Index code) {
 }
 
 Tensor TensorStore::decode(const StoredTensor& stored) {
-  return stored.is_sparse ? decode_sparse(stored.message) : decode_dense(stored.message);
+  const char* place = std::to_address(stored.message.begin());
+  if (const auto known = decoded_.find(place); known != decoded_.end()) return known->second;
+  const Tensor tensor = stored.is_sparse ? decode_sparse(stored.message) : decode_dense(stored.message);
+  const Index code = integer_field(stored.is_sparse ? text_field(stored.message, 1) : stored.message, 2);
+  if (const int bits = element_type(code).bits; bits != 0) packed_bits_[tensor.data()] = bits;
+  return decoded_.emplace(place, tensor).first->second;
+}
+
+int TensorStore::packed_bits(const Tensor& tensor) const {
+  const auto found = packed_bits_.find(tensor.data());
+  return found != packed_bits_.end() ? found->second : 0;
 }
 
 Tensor TensorStore::decode_dense(Text message) {
@@ -87,6 +97,11 @@ Tensor TensorStore::decode_dense(Text message) {
   });
   const ElementType& element = element_type(code);
   const TensorType type{element.type.value(), Shape{sizes}};
+  const bool is_single = type.data_type == DataType::Float32;
+  const bool is_double = type.data_type == DataType::Float64;
+  require((floats.empty() || is_single) && (doubles.empty() || is_double) &&
+              (integers.empty() || !(is_single || is_double)),
+          "its {} elements are in the list for another type", element.name);
   if (!floats.empty()) data = copy_of(std::as_bytes(std::span{floats}));
   if (!doubles.empty()) data = copy_of(std::as_bytes(std::span{doubles}));
   if (!integers.empty()) data = narrowed(integers, size_of(type.data_type));

@@ -34,6 +34,13 @@ std::optional<double> Translation::known_number(std::size_t index, double fallba
   return elements.as<double>()[0];
 }
 
+int Translation::packed_bits(std::size_t index) const {
+  const Value value = input(index);
+  if (!value) return 0;
+  const std::optional<Tensor>& constant = builder().graph()[value].constant;
+  return constant ? scope_.reading.tensors.packed_bits(*constant) : 0;
+}
+
 Term Translation::list(std::size_t index, Text attribute_name) const {
   if (attribute(attribute_name) != nullptr) return builder().list(integers(attribute_name));
   return input(index) ? input(index).cast(DataType::Int64) : input(index);
@@ -72,6 +79,8 @@ Text Translation::text(Text name, Text fallback) const {
 
 std::vector<Index> Translation::integers(Text name) const {
   const Attribute* given = attribute(name);
+  require(given == nullptr || (given->reals.empty() && given->texts.empty() && !given->tensor),
+          "attribute '{}' must hold integers", name);
   return given != nullptr ? given->integers : std::vector<Index>{};
 }
 

@@ -26,6 +26,8 @@ class Translation {
   Term real(std::size_t index) const;
   /// The one element of a fixed input, or `fallback` if it is omitted. Nothing if it is not fixed.
   std::optional<double> known_number(std::size_t index, double fallback) const;
+  /// 2 or 4 if an input is a constant that the file stores in so many bits, and otherwise 0.
+  int packed_bits(std::size_t index) const;
   /// An int64 vector that later opsets give as an input, and earlier ones as an attribute. It may be absent.
   Term list(std::size_t index, Text attribute_name) const;
 
