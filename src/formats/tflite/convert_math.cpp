@@ -32,7 +32,8 @@ void convert_arithmetic(const Translation& source) {
   const auto& options = source.options<Options>();
   std::vector<Value> inputs = source.inputs();
   if constexpr (requires { options.may_shift(); }) {
-    if (options.may_shift()) round_if_shifted(source, inputs);
+    // The field defaults to true, but TFLite takes it as false if there is no table at all.
+    if (source.has_options() && options.may_shift()) round_if_shifted(source, inputs);
   }
   source.emit(Binary{Kind, activation_of(options.activation())}, inputs);
 }

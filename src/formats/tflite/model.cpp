@@ -32,8 +32,9 @@ bool is_tflite(std::span<const std::byte> bytes) {
 Model::Model(SharedBytes bytes, std::vector<std::span<const std::byte>> outside)
     : file_(std::move(bytes)), outside_(std::move(outside)) {
   const auto* data = reinterpret_cast<const std::uint8_t*>(file_.bytes.data());
-  flatbuffers::Verifier verifier{data,
-                                 std::min<std::size_t>(file_.bytes.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1)};
+  const std::size_t size = std::min<std::size_t>(file_.bytes.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1);
+  // By default the verifier stops at a million tables, which a model within the limit on operators can have.
+  flatbuffers::Verifier verifier{data, size, 64, static_cast<flatbuffers::uoffset_t>(size)};
   require(file::VerifyModelBuffer(verifier), "the model is truncated or corrupt");
   root_ = file::GetModel(data);
   require(root_->version() == 3, "the model has schema version {}, and only version 3 is supported",

@@ -9,6 +9,7 @@ namespace {
 
 /// TFLite resets a variable tensor to its zero point if it is int8, and to stored zeros otherwise.
 Tensor reset_value(const TensorType& type) {
+  require(type.shape.is_known(), "a variable tensor needs a complete shape, but has {}", type.shape);
   if (type.data_type != DataType::Int8) return Tensor::zeros(type);
   return Tensor::of(type.shape,
                     std::vector(type.shape.count(), static_cast<std::int8_t>(type.quantization.zero_point())),

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "core/limits.h"
 #include "formats/tflite/converters.h"
-#include "graph/compose.h"
 
 namespace gannet::tflite {
 namespace {

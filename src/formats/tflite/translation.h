@@ -34,6 +34,7 @@ class Translation : public NetworkComposer {
   /// The element type and quantization of an output. Its shape is left to inference.
   TensorType output_type(std::size_t index = 0) const;
 
+  bool has_options() const { return source_.options() != nullptr; }
   /// The operator's options, or their defaults if it has none.
   template <class T>
   const T& options() const {

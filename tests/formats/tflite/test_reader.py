@@ -1,6 +1,7 @@
 """How files are laid out, and what happens when they are wrong."""
 
 import contextlib
+import functools
 
 import numpy as np
 import pytest
@@ -146,3 +147,26 @@ def test_block_sparse_weights():
     assert dense.tolist() == [[1, 2, 5, 6], [3, 4, 7, 8], [0, 0, 9, 10], [0, 0, 11, 12]]
     with pytest.raises(gannet.Error, match="sparse index 2 is outside an axis of size 2"):
         gannet.load(sparse_model([0, 1, 2]).to_bytes())
+
+
+def test_a_variable_tensor_needs_a_complete_shape():
+    model = small_model()
+    model.graph.tensors[model.variable("int8", (1, 2), (0.5, 1))].shape = [-1, 2]
+    with pytest.raises(gannet.Error, match="a variable tensor needs a complete shape"):
+        gannet.load(model.to_bytes())
+
+
+def test_a_model_may_have_over_a_million_tables():
+    class SharedBuffer(schema.BufferT):
+        Pack = functools.cache(schema.BufferT.Pack)
+
+    model = small_model()
+    model.model.buffers += [SharedBuffer()] * 1_000_000
+    assert_same(gannet.load(model.to_bytes()).run(IMAGE), gannet.load(SMALL_MODEL).run(IMAGE))
+
+
+def test_an_int16_sum_without_options_rounds_once():
+    model = Model()
+    inputs = [model.input("int16", (4,), (scale, 0)) for scale in (1.0, 0.5)]
+    model.op("ADD", inputs, [model.output("int16", (4,), (1.0, 0))])
+    assert_matches_oracle(model, np.int16([-3, 3, 0, 7]), np.int16([1, -1, 3, -5]))
