@@ -16,16 +16,19 @@ void require_sufficient(bool is_sufficient) {
 std::shared_future<void> start(const std::shared_ptr<Execution>& execution,
                                std::vector<ANeuralNetworksEvent> dependencies, std::uint64_t nanoseconds) {
   execution->begin();
-  return std::async(std::launch::async, [execution, nanoseconds, dependencies = std::move(dependencies)] {
-    const auto wait = [&] {
-      try {
-        std::ranges::for_each(dependencies, &ANeuralNetworksEvent::wait);
-      } catch (const Error& error) {
-        throw Failure{ANEURALNETWORKS_OP_FAILED, error.within("a dependency failed").what()};
-      }
-    };
-    execution->compute(wait, nanoseconds);
-  });
+  return std::async(
+      std::launch::async, [execution, nanoseconds, dependencies = std::move(dependencies)]() mutable {
+        // The event keeps this function. If that kept the dependencies, a chain of runs would never be freed.
+        const std::vector<ANeuralNetworksEvent> awaited = std::move(dependencies);
+        const auto wait = [&] {
+          try {
+            std::ranges::for_each(awaited, &ANeuralNetworksEvent::wait);
+          } catch (const Error& error) {
+            throw Failure{ANEURALNETWORKS_OP_FAILED, error.within("a dependency failed").what()};
+          }
+        };
+        execution->compute(wait, nanoseconds);
+      });
 }
 
 }  // namespace

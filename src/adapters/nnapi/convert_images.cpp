@@ -82,11 +82,12 @@ void convert_conv(Translation& source) {
 
   // Gannet finds the groups from the shapes, so the operation's own number must agree with them.
   const Index channels = source.network().type(image).shape[3];
-  const Shape& shape = source.network().type(filter).shape;
-  const Shape wanted = Kind == Grouping::Depthwise ? Shape{channels * factor, unknown, unknown, 1}
-                                                   : Shape{unknown, unknown, unknown, channels / factor};
-  require(channels == unknown || shape.agrees_with(wanted), "the filter {} does not suit {} channels",
-          source.type(1).shape, channels);
+  if (channels != unknown) {
+    const Shape wanted = Kind == Grouping::Depthwise ? Shape{channels * factor, unknown, unknown, 1}
+                                                     : Shape{unknown, unknown, unknown, channels / factor};
+    require(source.network().type(filter).shape.agrees_with(wanted),
+            "the filter {} does not suit {} channels", source.type(1).shape, channels);
+  }
   source.bind_output(
       0,
       source.in_layout(source.step(conv, {image, filter, source.required(2)}, source.output_type()), layout));

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "adapters/nnapi/converters.h"
+#include "core/limits.h"
 #include "core/quantization.h"
 
 namespace gannet::nnapi {
@@ -78,6 +79,10 @@ void Model::set_value(std::int32_t index, std::shared_ptr<const Model> subgraph)
   ModelOperand& target = settable(index);
   subgraph->require_finished();
   require(target.type.code == ANEURALNETWORKS_MODEL, "operand {} is not of type MODEL", index);
+  // Translating and freeing both recurse through the chain.
+  require(subgraph->depth_ < deepest_subgraph, "models refer to each other more than {} deep",
+          deepest_subgraph);
+  depth_ = std::max(depth_, subgraph->depth_ + 1);
   target = {target.type, Lifetime::Subgraph, {}, {}, std::move(subgraph)};
 }
 
@@ -92,6 +97,7 @@ void Model::add_operation(std::int32_t code, std::span<const std::uint32_t> inpu
 
 void Model::identify(std::span<const std::uint32_t> inputs, std::span<const std::uint32_t> outputs) {
   require_unfinished();
+  require(inputs_.empty() && outputs_.empty(), "the model's inputs and outputs are identified already");
   std::set<std::uint32_t> seen;
   for (const auto& side : {inputs, outputs}) {
     for (const std::uint32_t index : side) {

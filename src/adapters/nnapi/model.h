@@ -66,6 +66,8 @@ class Model {
   std::vector<ModelOperation> operations_;
   std::vector<std::size_t> order_;
   std::vector<std::uint32_t> inputs_, outputs_;
+  /// Of the longest chain of models that this one refers to.
+  int depth_ = 0;
   bool is_finished_ = false;
   bool is_valid_ = false;
 };

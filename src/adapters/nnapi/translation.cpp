@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "adapters/nnapi/converters.h"
-#include "graph/compose.h"
+#include "core/limits.h"
 #include "graph/infer.h"
 
 namespace gannet::nnapi {
@@ -14,7 +14,6 @@ Scope::Scope(const Model& model, const std::vector<InputFact>& inputs, const Sco
       depth_(outer != nullptr ? outer->depth_ + 1 : 0),
       operations_left_(outer != nullptr ? outer->operations_left_
                                         : std::make_shared<Index>(most_translated_operators)) {
-  require(depth_ <= deepest_subgraph, "models call each other more than {} deep", deepest_subgraph);
   const std::vector<std::uint32_t>& ports = model.ports(Side::Input);
   require(inputs.size() == ports.size(), "a model takes {} inputs, but gets {}", ports.size(), inputs.size());
   for (std::size_t i = 0; i < ports.size(); ++i) {

@@ -61,6 +61,30 @@ def test_a_fenced_execution_waits_for_its_fence_and_feeds_the_next(compilation):
         os.close(fd)
 
 
+def test_a_finished_run_lets_go_of_its_dependencies(compilation):
+    reader, writer = os.pipe()
+    os.write(writer, b"!")
+    execution = execution_of(compilation, [X], [X.copy()])
+    event = start(execution, create("Event_createFromSyncFenceFd", reader))
+    os.close(reader)
+    event.wait()
+    # The fence held the pipe's last reader.
+    with pytest.raises(BrokenPipeError):
+        os.write(writer, b"!")
+    os.close(writer)
+
+
+def test_a_depthwise_multiplier_with_channels_that_only_the_execution_gives():
+    model = Model()
+    weights = [model.constant(X.reshape(1, 1, 1, 4)), model.constant(np.zeros(4, np.float32))]
+    inputs = [model.input("float32", (1, 1, 1, 0)), *weights, *model.scalars(NN.PADDING_VALID, 1, 1, 2, 0)]
+    model.op("DEPTHWISE_CONV_2D", inputs, [model.output("float32", (1, 1, 1, 4))])
+    y = np.zeros_like(X)
+    execution = execution_of(model.done().compilation().finish(), outputs=[y])
+    execution.setInput(0, operand_type(NN.TENSOR_FLOAT32, (1, 1, 1, 2)), np.float32([1, 10]), 8).compute()
+    assert y.tolist() == [1, 2, 30, 40]
+
+
 def test_threads_share_a_compilation(compilation):
     with ThreadPoolExecutor(4) as pool:
         results = pool.map(lambda i: nnapi.run(compilation, [X * i], X).tolist(), range(200))

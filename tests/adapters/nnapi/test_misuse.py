@@ -134,3 +134,20 @@ def test_bad_arguments_of_an_execution():
 def test_an_omitted_input_that_is_not_optional():
     execution = execution_of(doubling().compilation().finish(), outputs=[X.copy()])
     assert refusal(execution.setInput(0, None, None, 0).compute) == NN.BAD_DATA
+
+
+def test_inputs_and_outputs_are_identified_once():
+    model = Model()
+    a, b, c, d = (model.operand("float32", (4,)) for _ in range(4))
+    model.identifyInputsAndOutputs(*counted([a]), *counted([b]))
+    assert refusal(model.identifyInputsAndOutputs, *counted([c]), *counted([d])) == NN.BAD_DATA
+
+
+def test_models_refer_to_each_other_at_most_16_deep():
+    inner = doubling()
+    for _ in range(16):
+        outer = Model()
+        outer.subgraph(inner)
+        outer.op("RELU", [outer.input("float32", (4,))], [outer.output("float32", (4,))])
+        inner = outer.done()
+    assert refusal(Model().subgraph, inner) == NN.BAD_DATA
