@@ -77,9 +77,8 @@ bool describe(const std::vector<PortInfo>& ports, std::size_t index, GannetPort*
 
 }  // namespace
 
-const char* gannet_version() {
-  return version().data();
-}  // NOLINT(bugprone-suspicious-stringview-data-usage): a literal.
+// NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): a literal.
+const char* gannet_version() { return version().data(); }
 
 const char* gannet_last_error() { return last_error.data(); }
 
