@@ -20,13 +20,9 @@ void Rewriter::apply(Graph& graph, const Rule& rule) {
       rewriter.current_ = &node;
       const auto first_new = std::ssize(graph.values);
       const std::vector<Value> results = rule(rewriter, node);
-      rewriter.originals_.resize(graph.values.size());
       for (std::size_t i = 0; i < results.size(); ++i) {
         const Value original = node.outputs[i];
         replacements[original.id] = results[i];
-        // An older value has just gained the original's readers, so it may have any number.
-        rewriter.originals_[results[i].id] =
-            results[i].id >= first_new ? original : Value{std::numeric_limits<int>::max()};
         Shape& shape = graph[results[i]].type.shape;
         if (results[i].id >= first_new) shape = merge_shapes(graph[original].type.shape, shape);
       }
@@ -45,11 +41,6 @@ std::vector<Value> Rewriter::add_node(Op op, std::vector<Value> inputs, const De
       append_node(graph_, {std::move(op), std::move(inputs), {}, current_->name, current_->number}, results);
   note_last_node();
   return outputs;
-}
-
-bool Rewriter::has_one_reader(Value value) const {
-  return uses_.has_one_reader(
-      value && value.id < std::ssize(originals_) && originals_[value.id] ? originals_[value.id] : value);
 }
 
 const Node* Rewriter::producer(Value value) const {

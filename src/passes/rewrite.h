@@ -3,7 +3,6 @@
 #include <functional>
 #include <vector>
 
-#include "gannet/uses.h"
 #include "graph/composer.h"
 
 namespace gannet {
@@ -30,11 +29,8 @@ class Rewriter final : public Composer {
     return node != nullptr && std::holds_alternative<T>(node->op) ? node : nullptr;
   }
 
-  /// Whether only one input of one node read the value, or the one that it replaces, when the pass began.
-  bool has_one_reader(Value value) const;
-
  private:
-  explicit Rewriter(Graph& graph) : graph_(graph), uses_(graph) {}
+  explicit Rewriter(Graph& graph) : graph_(graph) {}
 
   Value add_constant(const Tensor& tensor) const override { return graph_.add_constant(tensor); }
 
@@ -42,11 +38,9 @@ class Rewriter final : public Composer {
   void note_last_node() const;
 
   Graph& graph_;
-  Uses uses_;
   const Node* current_ = nullptr;
-  // By value.
+  /// By value.
   mutable std::vector<int> producers_;
-  std::vector<Value> originals_;
 };
 
 }  // namespace gannet

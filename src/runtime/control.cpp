@@ -1,7 +1,7 @@
 #include "runtime/control.h"
 
+#include "core/limits.h"
 #include "core/require.h"
-#include "graph/compose.h"
 #include "runtime/execution.h"
 
 namespace gannet {
