@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/quantization.h"
 #include "ops/rules.h"
 
 namespace gannet {
@@ -39,6 +40,11 @@ Shape merge_shapes(const Shape& declared, const Shape& inferred) {
   return merged;
 }
 
+void refine_shape(TensorType& type, const Shape& inferred) {
+  type.shape = merge_shapes(type.shape, inferred);
+  if (type.quantization.is_per_channel()) check_type(type);
+}
+
 Shape common_shape(const Shape& a, const Shape& b) {
   if (!a.has_rank() || !b.has_rank() || a.rank() != b.rank()) return Shape::any();
   Shape common = a;
@@ -48,10 +54,7 @@ Shape common_shape(const Shape& a, const Shape& b) {
 
 void refine_shapes(Graph& graph, const Node& node) {
   const Shapes shapes = infer_shapes(node.op, graph.operands(node));
-  for (std::size_t i = 0; i < shapes.size(); ++i) {
-    Shape& shape = graph[node.outputs[i]].type.shape;
-    shape = merge_shapes(shape, shapes[i]);
-  }
+  for (std::size_t i = 0; i < shapes.size(); ++i) refine_shape(graph[node.outputs[i]].type, shapes[i]);
 }
 
 }  // namespace gannet

@@ -23,8 +23,10 @@ void Rewriter::apply(Graph& graph, const Rule& rule) {
       for (std::size_t i = 0; i < results.size(); ++i) {
         const Value original = node.outputs[i];
         replacements[original.id] = results[i];
-        Shape& shape = graph[results[i]].type.shape;
-        if (results[i].id >= first_new) shape = merge_shapes(graph[original].type.shape, shape);
+        if (results[i].id < first_new) continue;
+        TensorType& type = graph[results[i]].type;
+        const Shape inferred = std::exchange(type.shape, graph[original].type.shape);
+        refine_shape(type, inferred);
       }
       if (!results.empty()) continue;
     } catch (const Error& cause) {

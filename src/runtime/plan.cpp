@@ -16,7 +16,11 @@ class Plan::Builder final : public PlanContext {
   Builder(Plan& plan, std::span<const Slot> slots, int threads)
       : plan_(plan), executable_(plan.executable_), graph_(executable_.graph), threads_(threads) {
     for (const Value argument : plan.stage_.arguments) {
-      resolve(argument, slots[argument.id].shape);
+      try {
+        resolve(argument, slots[argument.id].shape);
+      } catch (const Error& cause) {
+        throw cause.within("tensor '" + graph_[argument].name + "'");
+      }
       plan.argument_shapes_.push_back(slots[argument.id].shape);
     }
     for (const Value argument : plan.stage_.shape_arguments) {
@@ -57,7 +61,7 @@ class Plan::Builder final : public PlanContext {
 
   void resolve(Value value, const Shape& shape) {
     TensorType resolved = graph_[value].type;
-    resolved.shape = merge_shapes(resolved.shape, shape);
+    refine_shape(resolved, shape);
     types_[value.id] = std::move(resolved);
   }
 

@@ -161,5 +161,17 @@ TEST(Runner, WorksInAForkedChild) {
   EXPECT_EQ(status, 0);
 }
 
+TEST(Runner, AnOpenAxisMustSuitItsScales) {
+  Network network;
+  const Value x = network.input("x", {DataType::Int8, Shape::any(), Quantization::per_channel({2, 3}, 1)});
+  network.output("y", network.add(Convert{}, {x}, TensorType{}));
+  Runner runner{Program{network}};
+  const std::vector<std::int8_t> ones(4, 1);
+  EXPECT_THAT(elements<float>(run(runner, {Tensor::of({2, 2}, ones)})[0]), ElementsAre(2, 3, 2, 3));
+  EXPECT_THAT(([&] { run(runner, {Tensor::of({1, 4}, ones)}); }),
+              fails_with("tensor 'x': axis 1 of [1,4] has 2 scales"));
+  EXPECT_THAT([&] { run(runner, {Tensor::of({4}, ones)}); }, fails_with("has no quantized axis 1"));
+}
+
 }  // namespace
 }  // namespace gannet::test
