@@ -8,6 +8,8 @@ void DetectionPostProcess::types(const Operands& in, Results out) const {
   require_float_or_quantized(in[0], "the boxes");
   require_float_or_quantized(in[1], "the scores");
   require_float_or_quantized(in[2], "the anchors");
+  for (const std::size_t input : {0, 1, 2})
+    require(in[input].data_type != DataType::Int16, "input {} cannot be int16", input);
   require(classes > 0 && max_detections >= 0 && classes_per_detection > 0 && detections_per_class > 0,
           "the numbers of classes and detections must be positive");
   require(overlap_threshold >= 0 && overlap_threshold <= 1, "the overlap threshold {} is outside [0, 1]",

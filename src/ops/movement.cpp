@@ -143,6 +143,7 @@ void Concat::types(const Operands& in, Results out) const {
       continue;
     require(is_byte(in[i].data_type), "only 8-bit inputs can be rescaled, but input {} is {}", i, in[i]);
     require_per_tensor(in[i], "every input");
+    require_per_tensor(out[0], "the result");
   }
 }
 

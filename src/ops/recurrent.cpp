@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/quantization.h"
 #include "core/type_switch.h"
 #include "ops/rules.h"
 
@@ -72,6 +73,13 @@ void check_lstm_options(const Operands& in) {
           "the projection has a bias only");
 }
 
+void check_hidden(const Quantization& hidden, DataType type) try {
+  require(!hidden.is_per_channel(), "it cannot have {} scales", hidden.scales.size());
+  check_type({type, Shape::any(), hidden});
+} catch (const Error& cause) {
+  throw cause.within("the cell's output");
+}
+
 void check_int8_lstm(const Lstm& op, const Operands& in) {
   const auto require_each = [&](std::size_t first, std::size_t last, std::string_view role, DataType type) {
     for (std::size_t i = first; i < last; ++i) {
@@ -90,9 +98,7 @@ void check_int8_lstm(const Lstm& op, const Operands& in) {
     require(!in.has(Lstm::norm_weights + gate) || op.gate_scales[gate] > 0,
             "the {} gate's norm needs a scale", gate_names[gate]);
   }
-  require(op.hidden.empty() ? !in.has(Lstm::projection_weights)
-                            : op.hidden.scale() > 0 && std::in_range<std::int8_t>(op.hidden.zero_point()),
-          "the cell's output needs a positive scale and an int8 zero point");
+  require(!op.hidden.empty() || !in.has(Lstm::projection_weights), "the cell's output needs a scale");
 }
 
 void check_uint8_lstm(const Lstm& op, const Operands& in) {
@@ -157,6 +163,7 @@ void Lstm::types(const Operands& in, Results out) const {
   for (std::size_t i = biases; i <= projection_bias; ++i) {
     if (in.has(i) && i != projection_weights) require_type(in[i], "a bias", {DataType::Int32});
   }
+  check_hidden(hidden, in[0].data_type);
   in[0].data_type == DataType::Int8 ? check_int8_lstm(*this, in) : check_uint8_lstm(*this, in);
   out[0] = out[1] = {in[0].data_type, Shape::any(), in[output_state].quantization};
   out[2] = {DataType::Int16, Shape::any(), in[cell_state].quantization};

@@ -70,5 +70,31 @@ TEST(Tensor, ChecksItsSizeTypeAndScales) {
               fails_with("axis 0 of [1] has 2 scales"));
 }
 
+TEST(Network, RefusesScalesThatKernelsCannotUse) {
+  Network network;
+  const auto stored = [&](DataType type, const Shape& shape, float scale = 1) {
+    return network.constant(Tensor::zeros({type, shape, {scale, 0}}));
+  };
+  const std::vector detected{zeros(network, {1, 1, 4}), stored(DataType::Int16, {1, 1, 1}),
+                             zeros(network, {1, 4})};
+  EXPECT_THAT([&] { network.add_node(DetectionPostProcess{}, detected); },
+              fails_with("input 1 cannot be int16"));
+
+  const Value byte = stored(DataType::Int8, {1, 1});
+  const TensorType joined{DataType::Int8, {2, 1}, Quantization::per_channel({1, 2}, 0)};
+  EXPECT_THAT(([&] { network.add(Concat{}, {byte, byte}, joined); }),
+              fails_with("the result needs one scale"));
+
+  std::vector<Value> cell(Lstm::norm_weights);
+  std::fill_n(cell.begin(), int{Lstm::peepholes}, byte);
+  std::fill_n(cell.begin() + Lstm::biases, int{Lstm::gate_count}, stored(DataType::Int32, {1}));
+  cell[Lstm::output_state] = byte;
+  cell[Lstm::cell_state] = stored(DataType::Int16, {1, 1}, 0x1p-11F);
+  Lstm lstm;
+  lstm.hidden.scales = {1};
+  EXPECT_THAT([&] { network.add_node(lstm, cell); },
+              fails_with("the cell's output: 1 scales have 0 zero points"));
+}
+
 }  // namespace
 }  // namespace gannet::test

@@ -8,7 +8,7 @@ namespace gannet {
 
 /// The last stage of an SSD detector: decodes boxes and suppresses those that overlap.
 /// Inputs: box encodings [N, A, 4 or more], scores [N, A, classes], anchors [A, 4], all as (y, x, h, w).
-/// A score column beyond `classes` is the background, and comes first.
+/// Each is float or 8-bit. A score column beyond `classes` is the background, and comes first.
 /// Results, in float32 and zero past the count: corners [N, D, 4], classes [N, D], scores [N, D], count [N],
 /// where D is `max_detections * classes_per_detection`.
 struct DetectionPostProcess {

@@ -102,7 +102,8 @@ struct Binary {
   Shapes shapes(const Operands& in) const;
 };
 
-/// Compares two inputs of one type, broadcast as in NumPy. Quantized inputs may have different scales.
+/// Compares two inputs of one type, broadcast as in NumPy. 8-bit inputs may have different scales. Wider
+/// integers are compared as they are stored.
 struct Compare {
   static constexpr std::string_view name = "Compare";
   static constexpr Signature signature{.required_inputs = 2, .elementwise = true};
