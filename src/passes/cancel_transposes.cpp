@@ -127,6 +127,8 @@ class Canceller {
 
   std::vector<Value> sink(const Reduce& op, const Transposed& first) const {
     const Operands in = graph_.operands(node_);
+    // A quantized product rounds after each factor, so their order matters.
+    if (op.kind == Reduce::Kind::Product && in[0].is_quantized()) return {};
     if (op.keep_rank || in.data(1) == nullptr) return sink_with_axes(first, 1);
     Order left = first.order;
     for (const Index axis : in.integers(1)) std::erase(left, source_axis(first, axis));

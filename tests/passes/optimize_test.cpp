@@ -102,5 +102,16 @@ TEST_F(Optimize, TurnsAChainOfFunctionsIntoOneTable) {
   expect_left(network.add(Binary{}, {scaled, bytes}), {"Lookup"});
 }
 
+TEST(Transposes, StayAheadOfAQuantizedProduct) {
+  Network network;
+  const Value x = network.input("x", {DataType::Int8, {2, 2}, {0.25F, 0}});
+  const Value turned = network.add(Transpose{}, {x, network.integers({1, 0})});
+  network.output("y", network.add(Reduce{Reduce::Kind::Product}, {turned, network.integers({0, 1})},
+                                  TensorType{DataType::Int8, {}, {1, 0}}));
+  // 0.25 * 25 * 0.25 * 1 rounds to 2. With the two small factors first, the running product rounds to 0.
+  Runner runner{Program{network}};
+  EXPECT_EQ(run(runner, {Tensor::of<std::int8_t>({2, 2}, {1, 1, 100, 4})})[0].as<std::int8_t>()[0], 2);
+}
+
 }  // namespace
 }  // namespace gannet::test
