@@ -22,10 +22,8 @@ class ConstantContext final : public PlanContext {
   const Graph& graph_;
 };
 
-}  // namespace
-
-std::vector<Tensor> evaluate(const Op& op, const std::vector<std::optional<Tensor>>& inputs,
-                             const std::vector<TensorType>& results) {
+std::vector<Tensor> run_on_reference(const Op& op, const std::vector<std::optional<Tensor>>& inputs,
+                                     const std::vector<TensorType>& results) {
   static const std::unique_ptr<Backend> reference = make_backend("CpuRef");
   Graph graph;
   Node node{op, {}, {}};
@@ -53,6 +51,33 @@ std::vector<Tensor> evaluate(const Op& op, const std::vector<std::optional<Tenso
     ThreadPool threads{1};
     task.run({sources, targets, room_in(scratch, task.scratch_bytes), threads, RunLimits{}});
   }
+  return tensors;
+}
+
+/// `tensor` cast to `to` if it is of `from`, and otherwise as it is.
+Tensor recast(const Tensor& tensor, DataType from, DataType to) {
+  return tensor.type().data_type == from && from != to
+             ? run_on_reference(Cast{to}, {tensor}, {TensorType{to}})[0]
+             : tensor;
+}
+
+}  // namespace
+
+std::vector<Tensor> evaluate(const Op& op, const std::vector<std::optional<Tensor>>& inputs,
+                             const std::vector<TensorType>& results) {
+  if (signature_of(op).takes_float16) return run_on_reference(op, inputs, results);
+  // Readers evaluate before `widen_float16` has run, and the kernels know only float32.
+  std::vector<std::optional<Tensor>> wide_inputs = inputs;
+  for (std::optional<Tensor>& input : wide_inputs) {
+    if (input) input = recast(*input, DataType::Float16, DataType::Float32);
+  }
+  std::vector<TensorType> wide_results = results;
+  for (TensorType& type : wide_results) {
+    if (type.data_type == DataType::Float16) type.data_type = DataType::Float32;
+  }
+  std::vector<Tensor> tensors = run_on_reference(op, wide_inputs, wide_results);
+  for (std::size_t i = 0; i < results.size(); ++i)
+    tensors[i] = recast(tensors[i], DataType::Float32, results[i].data_type);
   return tensors;
 }
 
