@@ -2,11 +2,22 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "core/require.h"
 #include "graph/infer.h"
 
 namespace gannet {
+
+namespace {
+
+/// Never null, which would mean an absent input. Kernels see inputs as const.
+std::byte* address_of(std::span<const std::byte> bytes) {
+  static std::byte nothing{};
+  return bytes.empty() ? &nothing : const_cast<std::byte*>(bytes.data());
+}
+
+}  // namespace
 
 Execution::Execution(const Executable& executable)
     : executable_(executable),
@@ -15,6 +26,7 @@ Execution::Execution(const Executable& executable)
       storage_(slots_.size()),
       output_numbers_(slots_.size(), std::numeric_limits<std::size_t>::max()),
       previous_outputs_(executable.graph.outputs.size()),
+      grown_outputs_(previous_outputs_.size()),
       results_(previous_outputs_.size()) {
   for (std::size_t i = 0; i < results_.size(); ++i) output_numbers_[executable.graph.outputs[i].value.id] = i;
   for (const Stage& stage : executable.stages) {
@@ -51,7 +63,7 @@ void Execution::place(const Plan::Result& result, Buffers outputs) {
   }
   require(outputs[number].size() >= result.bytes, "output '{}' has shape {} and needs {} bytes, but got {}",
           executable_.graph.outputs[number].name, result.shape, result.bytes, outputs[number].size());
-  slot.data = outputs[number].data();
+  slot.data = address_of(outputs[number]);
 }
 
 void Execution::view(Value value, TensorView& view) const {
@@ -87,9 +99,21 @@ void Execution::run_control(std::size_t stage, Buffers outputs, const RunContext
     profile_[step].seconds += std::chrono::duration<double>(RunLimits::Clock::now() - start).count();
 }
 
+void Execution::alternate_outputs(std::size_t first) {
+  // The previous outputs are the Runner's state until nothing more can fail, so all allocation comes first.
+  for (std::size_t i = first; i < results_.size(); ++i) {
+    const std::size_t bytes = results_[i].bytes.size();
+    if (previous_outputs_[i].size() <= bytes) room_in(grown_outputs_[i], bytes);
+  }
+  for (std::size_t i = first; i < results_.size(); ++i) {
+    Buffer& next = storage_[executable_.graph.outputs[i].value.id];
+    previous_outputs_[i].swap(next);
+    if (!grown_outputs_[i].empty()) next = std::exchange(grown_outputs_[i], {});
+  }
+}
+
 std::span<const TensorView> Execution::run(std::span<const TensorView> inputs, Buffers outputs,
                                            const RunContext& context) {
-  static std::byte nothing{};
   const Graph& graph = executable_.graph;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const TensorView& input = inputs[i];
@@ -98,10 +122,7 @@ std::span<const TensorView> Execution::run(std::span<const TensorView> inputs, B
     require(input.data_type == type.data_type && type.shape.agrees_with(input.shape),
             "input '{}' got {}{}, but takes {}{}", name, input.data_type, input.shape, type.data_type,
             type.shape);
-    // Null would mean an absent input. Kernels see inputs as const.
-    slots_[value.id] = {input.shape,
-                        input.bytes.empty() ? &nothing : const_cast<std::byte*>(input.bytes.data()),
-                        input.bytes.size()};
+    slots_[value.id] = {input.shape, address_of(input.bytes), input.bytes.size()};
   }
   for (std::size_t stage = 0; stage < plans_.size(); ++stage) {
     if (controls_[stage]) {
@@ -112,13 +133,8 @@ std::span<const TensorView> Execution::run(std::span<const TensorView> inputs, B
     for (const Plan::Result& result : plan.results()) place(result, outputs);
     plan.run(slots_, room_in(arena_, plan.arena_bytes()), context, profile_);
   }
-  for (std::size_t i = 0; i < results_.size(); ++i) {
-    const Value value = graph.outputs[i].value;
-    view(value, results_[i]);
-    if (i < outputs.size()) continue;
-    previous_outputs_[i].swap(storage_[value.id]);
-    room_in(storage_[value.id], results_[i].bytes.size());
-  }
+  for (std::size_t i = 0; i < results_.size(); ++i) view(graph.outputs[i].value, results_[i]);
+  alternate_outputs(outputs.size());
   return results_;
 }
 

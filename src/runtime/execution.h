@@ -34,6 +34,7 @@ class Execution {
   void place(const Plan::Result& result, Buffers outputs);
   void run_control(std::size_t stage, Buffers outputs, const RunContext& context);
   void view(Value value, TensorView& view) const;
+  void alternate_outputs(std::size_t first);
 
   const Executable& executable_;
   // By stage.
@@ -46,6 +47,8 @@ class Execution {
   std::vector<std::size_t> output_numbers_;
   // By output. Outputs alternate between two buffers, so that one run's results can be the next one's inputs.
   std::vector<Buffer> previous_outputs_;
+  /// Larger buffers that are about to take the place of those.
+  std::vector<Buffer> grown_outputs_;
   std::vector<TensorView> results_;
   std::vector<KernelTime> profile_;
 };

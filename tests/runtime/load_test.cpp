@@ -119,6 +119,31 @@ TEST_F(UnderLoad, ARunThatFailsToAllocateLeavesTheStateAsItWas) {
                        });
 }
 
+TEST_F(UnderLoad, AStateThatFailsToGrowStaysAsItWas) {
+  Network history;
+  const Value x = history.input("x", {DataType::Int32, {1}});
+  for (const char* name : {"first", "second"}) {
+    const Value past = history.state(name, Tensor::of<int>({0}, {}), Shape{unknown});
+    history.update(past, history.add(Concat{}, {x, past}));
+  }
+  history.output("y", x);
+  const Program program{history};
+  std::optional<Runner> runner;
+  const auto feed = [&](int number) { runner->run({{{1}, std::array{number}}}); };
+  const auto start = [&] {
+    runner.emplace(program);
+    feed(1);
+  };
+  start();
+  fail_each_allocation([&] { feed(2); },
+                       [&] {
+                         feed(3);
+                         for (const Tensor& past : runner->save())
+                           EXPECT_THAT(elements<int>(past), testing::ElementsAre(3, 1));
+                         start();
+                       });
+}
+
 TEST_F(UnderLoad, ALoadThatFailsToAllocateLeaksNothing) {
   const std::vector<std::byte> file = serialize_model(network);
   const auto load = [&] { const Program program{read_model(file)}; };
