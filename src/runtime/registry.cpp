@@ -82,7 +82,9 @@ std::vector<std::string> backend_names() {
 std::unique_ptr<Backend> make_backend(const std::string& entry) {
   const BackendFactory factory = factory_for(entry);
   try {
-    return factory();
+    std::unique_ptr<Backend> backend = factory();
+    require(backend != nullptr, "the factory of backend '{}' made nothing", entry);
+    return backend;
   } catch (const BackendUnavailable& reason) {
     return std::make_unique<Unavailable>(reason.what());
   }

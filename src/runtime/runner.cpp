@@ -15,6 +15,14 @@ void check_alignment(const void* data, const PortInfo& port, std::string_view ro
           role, port.name, size);
 }
 
+/// The members of a view are public, so its constructor's check may not hold.
+void check_input(const TensorView& input, const PortInfo& port) {
+  require(input.shape.is_known() && input.bytes.size() == input.shape.count() * size_of(input.data_type),
+          "input '{}' is {}{}, but has {} bytes", port.name, input.data_type, input.shape,
+          input.bytes.size());
+  check_alignment(input.bytes.data(), port, "input");
+}
+
 }  // namespace
 
 struct Runner::Parts {
@@ -59,8 +67,7 @@ std::span<const TensorView> Runner::run(std::span<const TensorView> inputs,
           inputs.size());
   require(outputs.empty() || outputs.size() == output_ports.size(),
           "the model has {} outputs, but got {} buffers", output_ports.size(), outputs.size());
-  for (std::size_t i = 0; i < inputs.size(); ++i)
-    check_alignment(inputs[i].bytes.data(), input_ports[i], "input");
+  for (std::size_t i = 0; i < inputs.size(); ++i) check_input(inputs[i], input_ports[i]);
   for (std::size_t i = 0; i < outputs.size(); ++i)
     check_alignment(outputs[i].data(), output_ports[i], "output");
   const FloatMode mode;

@@ -173,5 +173,13 @@ TEST(Runner, AnOpenAxisMustSuitItsScales) {
   EXPECT_THAT([&] { run(runner, {Tensor::of({4}, ones)}); }, fails_with("has no quantized axis 1"));
 }
 
+TEST(Runner, RefusesAViewWithTooFewBytes) {
+  Runner runner{Program{doubler()}};
+  TensorView unfilled;
+  unfilled.shape = {3, 2};
+  EXPECT_THAT([&] { runner.run(std::span(&unfilled, 1)); },
+              fails_with("input 'x' is float32[3,2], but has 0 bytes"));
+}
+
 }  // namespace
 }  // namespace gannet::test
