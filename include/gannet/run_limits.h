@@ -16,7 +16,8 @@ class Interrupted : public Error {
   using Error::Error;
 };
 
-/// When to give up on a run. They are checked between kernels, turns of a loop, and steps of a sequence.
+/// When to give up on a run. They are checked between kernels, turns of a loop and steps of a sequence, and
+/// inside the long kernels of `CpuRef`.
 struct RunLimits {
   using Clock = std::chrono::steady_clock;
 

@@ -40,13 +40,13 @@ void Execution::start_profile() {
   for (std::size_t step = 0; step < executable_.steps.size(); ++step) profile_.push_back({step});
 }
 
-Plan& Execution::plan_for(std::size_t stage, int threads) {
+Plan& Execution::plan_for(std::size_t stage, const RunContext& context) {
   std::list<Plan>& plans = plans_[stage];
   const auto found = std::ranges::find_if(plans, [&](const Plan& plan) { return plan.suits(slots_); });
   if (found != plans.end()) {
     plans.splice(plans.begin(), plans, found);
   } else {
-    plans.emplace_front(executable_, executable_.stages[stage], slots_, threads);
+    plans.emplace_front(executable_, executable_.stages[stage], slots_, context);
     if (plans.size() > max_plans) plans.pop_back();
   }
   return plans.front();
@@ -129,7 +129,7 @@ std::span<const TensorView> Execution::run(std::span<const TensorView> inputs, B
       run_control(stage, outputs, context);
       continue;
     }
-    Plan& plan = plan_for(stage, context.threads.size());
+    Plan& plan = plan_for(stage, context);
     for (const Plan::Result& result : plan.results()) place(result, outputs);
     plan.run(slots_, room_in(arena_, plan.arena_bytes()), context, profile_);
   }

@@ -30,7 +30,7 @@ class Execution {
  private:
   using Buffers = std::span<const std::span<std::byte>>;
 
-  Plan& plan_for(std::size_t stage, int threads);
+  Plan& plan_for(std::size_t stage, const RunContext& context);
   void place(const Plan::Result& result, Buffers outputs);
   void run_control(std::size_t stage, Buffers outputs, const RunContext& context);
   void view(Value value, TensorView& view) const;

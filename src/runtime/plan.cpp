@@ -13,8 +13,8 @@ namespace gannet {
 
 class Plan::Builder final : public PlanContext {
  public:
-  Builder(Plan& plan, std::span<const Slot> slots, int threads)
-      : plan_(plan), executable_(plan.executable_), graph_(executable_.graph), threads_(threads) {
+  Builder(Plan& plan, std::span<const Slot> slots, const RunContext& context)
+      : plan_(plan), executable_(plan.executable_), graph_(executable_.graph), context_(context) {
     for (const Value argument : plan.stage_.arguments) {
       try {
         resolve(argument, slots[argument.id].shape);
@@ -42,7 +42,7 @@ class Plan::Builder final : public PlanContext {
     return Operands{std::move(operands)};
   }
 
-  int threads() const override { return threads_; }
+  int threads() const override { return context_.threads.size(); }
 
   void build() {
     for (std::size_t step = plan_.stage_.first; step < plan_.stage_.last; ++step) add_step(step);
@@ -96,7 +96,7 @@ class Plan::Builder final : public PlanContext {
     Buffer scratch;
     ThreadPool one_thread{1};
     within_node(graph_.nodes[kernel.nodes[0]], [&] {
-      task.run({inputs, outputs, room_in(scratch, task.scratch_bytes), one_thread, RunLimits{}});
+      task.run({inputs, outputs, room_in(scratch, task.scratch_bytes), one_thread, context_.limits});
     });
   }
 
@@ -154,16 +154,17 @@ class Plan::Builder final : public PlanContext {
   Plan& plan_;
   const Executable& executable_;
   const Graph& graph_;
-  int threads_;
+  const RunContext& context_;
   std::unordered_map<int, TensorType> types_;
   std::unordered_map<int, const std::byte*> elements_;
   std::unordered_map<int, std::size_t> block_of_;
   std::vector<Lifetime> blocks_;
 };
 
-Plan::Plan(const Executable& executable, const Stage& stage, std::span<const Slot> slots, int threads)
+Plan::Plan(const Executable& executable, const Stage& stage, std::span<const Slot> slots,
+           const RunContext& context)
     : executable_(executable), stage_(stage) {
-  Builder{*this, slots, threads}.build();
+  Builder{*this, slots, context}.build();
 }
 
 bool Plan::suits(std::span<const Slot> slots) const {

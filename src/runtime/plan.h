@@ -37,7 +37,8 @@ class Plan {
   };
 
   /// `slots`, by value, must hold the stage's arguments.
-  Plan(const Executable& executable, const Stage& stage, std::span<const Slot> slots, int threads);
+  Plan(const Executable& executable, const Stage& stage, std::span<const Slot> slots,
+       const RunContext& context);
 
   bool suits(std::span<const Slot> slots) const;
 

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "backends/common/box.h"
+#include "backends/common/pacer.h"
 #include "core/quantization.h"
 
 namespace gannet {
@@ -72,6 +73,7 @@ class Detector {
 
   void operator()(const Call& call) const {
     const Index rows = Index{op_.max_detections} * op_.classes_per_detection;
+    Pacer pacer{call.limits};
     for (Index image = 0; image < batch_; ++image) {
       const std::array inputs{call.inputs[0] + image * image_bytes_[0],
                               call.inputs[1] + image * image_bytes_[1], call.inputs[2]};
@@ -79,18 +81,18 @@ class Detector {
         return reinterpret_cast<std::byte*>(call.out<float>(result) + image * floats);
       };
       const std::array outputs{part(0, 4 * rows), part(1, rows), part(2, rows), part(3, 1)};
-      detect({inputs, outputs, call.scratch, call.threads, call.limits}, rows);
+      detect({inputs, outputs, call.scratch, call.threads, call.limits}, pacer, rows);
     }
   }
 
  private:
-  void detect(const Call& call, Index rows) const {
+  void detect(const Call& call, Pacer& pacer, Index rows) const {
     std::fill_n(call.out<Box>(0), rows, Box{});
     std::fill_n(call.out<float>(1), rows, 0.0F);
     std::fill_n(call.out<float>(2), rows, 0.0F);
     auto* detections = reinterpret_cast<Detection*>(call.scratch);
-    *call.out<float>(3) = static_cast<float>(op_.per_class ? detect_per_class(call, detections)
-                                                           : detect_once(call, detections));
+    *call.out<float>(3) = static_cast<float>(op_.per_class ? detect_per_class(call, pacer, detections)
+                                                           : detect_once(call, pacer, detections));
   }
 
   float score(const Call& call, Index anchor, std::int32_t label) const {
@@ -116,7 +118,7 @@ class Detector {
 
   /// Leaves at `kept` the best boxes that overlap no better one, and returns their number.
   template <class Score>
-  Index suppress(const Call& call, std::int32_t label, Index limit, Detection* kept,
+  Index suppress(const Call& call, Pacer& pacer, std::int32_t label, Index limit, Detection* kept,
                  const Score& score_of) const {
     Detection* last = kept;
     for (std::int32_t anchor = 0; anchor < anchors_; ++anchor) {
@@ -129,6 +131,7 @@ class Detector {
     Index count = 0;
     for (Detection* next = kept; next != last && count < limit; ++next) {
       std::pop_heap(std::reverse_iterator{last}, std::reverse_iterator{next}, is_worse);
+      pacer.count(count);
       next->box = decode(call, next->anchor);
       const auto hides = [&](const Detection& better) {
         return overlap(better.box, next->box) > op_.overlap_threshold;
@@ -144,20 +147,21 @@ class Detector {
     call.out<float>(2)[row] = score;
   }
 
-  Index detect_per_class(const Call& call, Detection* best) const {
+  Index detect_per_class(const Call& call, Pacer& pacer, Detection* best) const {
     Index count = 0;
     for (std::int32_t label = 0; label < op_.classes; ++label) {
-      count += suppress(call, label, std::min(op_.detections_per_class, op_.max_detections), best + count,
-                        [&](Index anchor) { return score(call, anchor, label); });
+      count += suppress(call, pacer, label, std::min(op_.detections_per_class, op_.max_detections),
+                        best + count, [&](Index anchor) { return score(call, anchor, label); });
       std::sort(best, best + count, is_better);
+      pacer.count(1 + count);
       count = std::min<Index>(count, op_.max_detections);
     }
     for (Index row = 0; row < count; ++row) write(call, row, best[row].box, best[row].label, best[row].score);
     return count;
   }
 
-  Index detect_once(const Call& call, Detection* best) const {
-    const Index count = suppress(call, 0, op_.max_detections, best, [&](Index anchor) {
+  Index detect_once(const Call& call, Pacer& pacer, Detection* best) const {
+    const Index count = suppress(call, pacer, 0, op_.max_detections, best, [&](Index anchor) {
       return read_[1].largest(call.inputs[1], (anchor + 1) * score_columns_ - op_.classes, op_.classes);
     });
     auto* labels = reinterpret_cast<std::int32_t*>(best + anchors_ + op_.max_detections);

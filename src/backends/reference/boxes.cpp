@@ -1,7 +1,8 @@
-// BoxTransform, BoxSuppression and BoxProposals.
+// BoxTransform, BoxSuppression, BoxProposals and PickBoxes.
 #include <cmath>
 
 #include "backends/common/box.h"
+#include "backends/common/pacer.h"
 #include "backends/reference/tasks.h"
 
 namespace gannet::reference {
@@ -36,8 +37,9 @@ bool ranks_before(const Candidate& a, const Candidate& b) {
 /// Moves the best candidate to the front, lets `survives(other, overlap)` judge the rest, and repeats.
 /// Returns the end of those that were picked.
 template <class Survives>
-Candidate* suppress(Candidate* first, Candidate* last, Index limit, const Survives& survives) {
+Candidate* suppress(Pacer& pacer, Candidate* first, Candidate* last, Index limit, const Survives& survives) {
   for (Index picked = 0; first != last && picked != limit; ++picked, ++first) {
+    pacer.count(last - first);
     std::swap(*first, *std::min_element(first, last, ranks_before));
     for (Candidate* other = first + 1; other != last;) {
       survives(*other, overlap(other->box, first->box)) ? void(++other) : std::swap(*other, *--last);
@@ -80,8 +82,8 @@ float decay(const BoxSuppression& op, float shared) {
 }
 
 /// The detections among rows [first_row, last_row), which are of one image.
-Candidate* suppress_image(const BoxSuppression& op, const Call& call, Index first_row, Index last_row,
-                          Index classes) {
+Candidate* suppress_image(const BoxSuppression& op, const Call& call, Pacer& pacer, Index first_row,
+                          Index last_row, Index classes) {
   auto* const start = reinterpret_cast<Candidate*>(call.scratch);
   Candidate* end = start;
   for (std::int32_t label = 1; label < classes; ++label) {
@@ -91,7 +93,7 @@ Candidate* suppress_image(const BoxSuppression& op, const Call& call, Index firs
       if (score > op.score_threshold)
         *end++ = {call.in<Box>(1)[at].checked(), score, label, static_cast<std::int32_t>(at)};
     }
-    end = suppress(first, end, op.max_detections, [&](Candidate& other, float shared) {
+    end = suppress(pacer, first, end, op.max_detections, [&](Candidate& other, float shared) {
       return (other.score *= decay(op, shared)) >= op.drop_threshold;
     });
   }
@@ -103,7 +105,7 @@ Candidate* suppress_image(const BoxSuppression& op, const Call& call, Index firs
   return end;
 }
 
-Candidate* propose(const BoxProposals& op, const Call& call, const Shape& shape, Index image) {
+Candidate* propose(const BoxProposals& op, const Call& call, Pacer& pacer, const Shape& shape, Index image) {
   const Index count = shape.count(1, 4);
   const float* size = call.in<float>(3) + 2 * image;
   auto* const start = reinterpret_cast<Candidate*>(call.scratch);
@@ -127,7 +129,7 @@ Candidate* propose(const BoxProposals& op, const Call& call, const Shape& shape,
     const bool is_large = candidate.box.width() > op.min_size && candidate.box.height() > op.min_size;
     return !is_large;
   });
-  return suppress(start, end, op.max_proposals > 0 ? op.max_proposals : -1,
+  return suppress(pacer, start, end, op.max_proposals > 0 ? op.max_proposals : -1,
                   [&](const Candidate& /*other*/, float shared) { return shared < op.overlap_threshold; });
 }
 
@@ -147,11 +149,12 @@ Task task_for(const BoxTransform& /*op*/, const Operands& in, const ResultTypes&
 Task task_for(const BoxSuppression& op, const Operands& in, const ResultTypes& /*out*/) {
   const auto run = [op, shape = in[0].shape](const Call& call) {
     const Report report{call, shape.count()};
+    Pacer pacer{call.limits};
     const auto* images = call.in<std::int32_t>(2);
     for (Index first = 0, last = 0; first < shape[0]; first = last) {
       while (last < shape[0] && images[last] == images[first]) ++last;
-      report.add(reinterpret_cast<Candidate*>(call.scratch), suppress_image(op, call, first, last, shape[1]),
-                 images[first]);
+      report.add(reinterpret_cast<Candidate*>(call.scratch),
+                 suppress_image(op, call, pacer, first, last, shape[1]), images[first]);
     }
   };
   return {run, in[0].shape.count() * sizeof(Candidate)};
@@ -160,8 +163,9 @@ Task task_for(const BoxSuppression& op, const Operands& in, const ResultTypes& /
 Task task_for(const BoxProposals& op, const Operands& in, const ResultTypes& out) {
   const auto run = [op, shape = in[0].shape, rows = out[0].shape[0]](const Call& call) {
     const Report report{call, rows};
+    Pacer pacer{call.limits};
     for (Index image = 0; image < shape[0]; ++image)
-      report.add(reinterpret_cast<Candidate*>(call.scratch), propose(op, call, shape, image), image);
+      report.add(reinterpret_cast<Candidate*>(call.scratch), propose(op, call, pacer, shape, image), image);
   };
   return {run, in[0].shape.count(1, 4) * sizeof(Candidate)};
 }
@@ -169,7 +173,8 @@ Task task_for(const BoxProposals& op, const Operands& in, const ResultTypes& out
 namespace {
 
 /// Appends at most `limit` boxes for one image and class, which is one `line` of the scores.
-void pick_boxes(const PickBoxes& op, const Call& call, const Shape& scores, Index line, Index limit) {
+void pick_boxes(const PickBoxes& op, const Call& call, Pacer& pacer, const Shape& scores, Index line,
+                Index limit) {
   const Index boxes = scores[2];
   const float threshold = *call.in<float>(3);
   const float least_score = *call.in<float>(4);
@@ -185,6 +190,7 @@ void pick_boxes(const PickBoxes& op, const Call& call, const Shape& scores, Inde
     if (const float score = call.in<float>(1)[line * boxes + i]; score > least_score) *last++ = {i, score};
   }
   for (Index& count = *call.out<Index>(2); limit > 0 && last != first; --limit) {
+    pacer.count(last - first);
     const ScoredBox best = *std::ranges::max_element(first, last, {}, &ScoredBox::score);
     std::ranges::copy(std::array{line / scores[1], line % scores[1], best.number},
                       call.out<Index>(0) + 3 * count);
@@ -205,8 +211,9 @@ Task task_for(const PickBoxes& op, const Operands& in, const ResultTypes& out) {
     std::fill_n(call.out<Index>(0), 3 * capacity, 0);
     std::fill_n(call.out<float>(1), capacity, 0.0F);
     *call.out<Index>(2) = 0;
+    Pacer pacer{call.limits};
     for (Index line = 0; capacity > 0 && line < scores.count(0, 2); ++line)
-      pick_boxes(op, call, scores, line, capacity / scores.count(0, 2));
+      pick_boxes(op, call, pacer, scores, line, capacity / scores.count(0, 2));
   };
   return {run, in[1].shape[2] * sizeof(ScoredBox)};
 }

@@ -1,6 +1,7 @@
 // Conv, TransposeConv, and FullyConnected, which is a convolution of images that have one pixel.
 #include "backends/common/arithmetic.h"
 #include "backends/common/hybrid.h"
+#include "backends/common/pacer.h"
 #include "backends/reference/integers.h"
 #include "backends/reference/tasks.h"
 #include "backends/reference/windows.h"
@@ -24,7 +25,7 @@ struct Convolution {
   /// For each output element of `image`, in order, sums `product(input index, weight index)` over
   /// its window and calls `finish(sum, channel)`.
   template <class Sum, class Product, class Finish>
-  void sweep(Index image, const Product& product, const Finish& finish) const {
+  void sweep(Pacer& pacer, Index image, const Product& product, const Finish& finish) const {
     const Index taps = slides[0].filter * slides[1].filter * slides[2].filter;
     const Index outputs_per_group = outputs / (inputs / inputs_per_group);
     for_each_window(
@@ -40,6 +41,7 @@ struct Convolution {
               }
             });
             finish(sum, channel);
+            pacer.count(taps * inputs_per_group);
           }
         },
         transposed);
@@ -57,9 +59,10 @@ Task float_task(const Convolution& conv) {
     const auto* input = call.in<float>(0);
     const auto* weights = call.in<float>(1);
     auto* out = call.out<float>();
+    Pacer pacer{call.limits};
     for (Index image = 0; image < conv.batch; ++image) {
       conv.sweep<float>(
-          image, [&](Index x, Index w) { return input[x] * weights[w]; },
+          pacer, image, [&](Index x, Index w) { return input[x] * weights[w]; },
           [&](float sum, Index channel) {
             *out++ = activate(sum + bias_of<float>(call, channel), conv.activation);
           });
@@ -72,12 +75,13 @@ Task hybrid_task(const Convolution& conv, const Quantization& scales) {
     const auto* weights = call.in<std::int8_t>(1);
     auto* steps = reinterpret_cast<std::int32_t*>(call.scratch);
     auto* out = call.out<float>();
+    Pacer pacer{call.limits};
     for (Index image = 0; image < conv.batch; ++image) {
       const std::span<const float> input(call.in<float>(0) + image * conv.image_size(), conv.image_size());
       const DynamicQuantization grid{input, conv.asymmetric_inputs};
       std::ranges::transform(input, steps, [&](float value) { return grid.steps(value); });
       conv.sweep<std::int64_t>(
-          0, [&](Index x, Index w) { return steps[x] * weights[w]; },
+          pacer, 0, [&](Index x, Index w) { return steps[x] * weights[w]; },
           [&](std::int64_t sum, Index channel) {
             const float real = static_cast<float>(sum) * (grid.scale() * scales.scale(channel));
             *out++ = activate(real + bias_of<float>(call, channel), conv.activation);
@@ -105,11 +109,12 @@ Task integer_task(const Op& op, const Convolution& conv, const Operands& in, con
     auto* scratch = reinterpret_cast<std::int32_t*>(call.scratch);
     const std::int32_t* input = centered(image, call.inputs[0], scratch);
     const std::int32_t* weights = centered(filter, call.inputs[1], scratch + image.shape.count());
+    Pacer pacer{call.limits};
     Index at = 0;
     for (Index entry = 0; entry < conv.batch; ++entry) {
       // Unsigned sums wrap.
       conv.sweep<std::uint64_t>(
-          entry, [&](Index x, Index w) { return std::int64_t{input[x]} * weights[w]; },
+          pacer, entry, [&](Index x, Index w) { return std::int64_t{input[x]} * weights[w]; },
           [&](std::uint64_t sum, Index channel) {
             sum +=
                 has_wide_bias ? bias_of<std::int64_t>(call, channel) : bias_of<std::int32_t>(call, channel);

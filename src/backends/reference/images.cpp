@@ -1,5 +1,6 @@
 // Pool and Resize.
 #include "backends/common/arithmetic.h"
+#include "backends/common/pacer.h"
 #include "backends/common/resampling.h"
 #include "backends/reference/tasks.h"
 #include "backends/reference/windows.h"
@@ -74,11 +75,13 @@ Task task_for(const Pool& op, const Operands& in, const ResultTypes& out) {
   return with_type(ActivationTypes{}, in[0].data_type, [&]<class T>() -> Task {
     return {[op, image, bounds, slides = op.slides(image)](const Call& call) {
       const Index pixels = image.count(1, image.rank() - 1);
+      Pacer pacer{call.limits};
       Index at = 0;
       for (Index n = 0; n < image[0]; ++n) {
         for_each_window(slides, n, [&](const WindowAt& window) {
           for (Index channel = 0; channel < image.back(); ++channel) {
             const WindowSummary summary{window, call.in<T>(0) + channel, image.back()};
+            pacer.count(summary.count);
             if (op.kind == Pool::Kind::ArgMax) {
               call.out<std::int64_t>()[at++] = summary.largest_at % pixels;
             } else {

@@ -29,8 +29,8 @@ class IntegerLstm {
     output_state_.copy(call, call.outputs[1]);
     cell_state_.copy(call, call.outputs[2]);
     for (Index turn = 0; turn < sequence_.steps; ++turn) {
-      call.limits.check();
       for (Index entry = 0; entry < sequence_.batch; ++entry) {
+        call.limits.check();
         const Index row = sequence_.row(turn, entry);
         T* output = call.out<T>(1) + entry * form_.units;
         step({call, entry, call.in<T>(0) + row * form_.features, output,

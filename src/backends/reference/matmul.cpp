@@ -1,4 +1,5 @@
 #include "backends/common/arithmetic.h"
+#include "backends/common/pacer.h"
 #include "backends/reference/integers.h"
 #include "backends/reference/tasks.h"
 
@@ -16,12 +17,14 @@ class MatrixProduct {
 
   /// Calls `finish(position, sum)` for each element.
   template <class Sum, class T, class Finish>
-  void run(const T* a, const T* b, const Finish& finish) const {
+  void run(const RunLimits& limits, const T* a, const T* b, const Finish& finish) const {
+    Pacer pacer{limits};
     walk_.for_each([&](const auto& at) {
       Sum sum = 0;
       for (Index k = 0; k < depth_; ++k)
         sum += static_cast<Sum>(a[at[0] + k * a_step_]) * static_cast<Sum>(b[at[1] + k * b_step_]);
       finish(at[2], sum);
+      pacer.count(depth_);
     });
   }
 
@@ -48,7 +51,7 @@ Task task_for(const MatMul& op, const Operands& in, const ResultTypes& out) {
     return with_type(Types{}, in[0].data_type, [&]<class T>() -> Task {
       using Sum = std::conditional_t<std::is_integral_v<T>, std::uint64_t, double>;
       return {[product](const Call& call) {
-        product.run<Sum>(call.in<T>(0), call.in<T>(1),
+        product.run<Sum>(call.limits, call.in<T>(0), call.in<T>(1),
                          [&](Index at, Sum sum) { call.out<T>()[at] = static_cast<T>(sum); });
       }};
     });
@@ -57,8 +60,8 @@ Task task_for(const MatMul& op, const Operands& in, const ResultTypes& out) {
   const auto run = [product, rescale, a = in[0], b = in[1], type = out[0].data_type](const Call& call) {
     auto* scratch = reinterpret_cast<std::int32_t*>(call.scratch);
     product.run<std::uint64_t>(
-        centered(a, call.inputs[0], scratch), centered(b, call.inputs[1], scratch + a.shape.count()),
-        [&](Index at, std::uint64_t total) {
+        call.limits, centered(a, call.inputs[0], scratch),
+        centered(b, call.inputs[1], scratch + a.shape.count()), [&](Index at, std::uint64_t total) {
           auto sum = static_cast<std::int64_t>(total);
           if (rescale) sum = is_byte(type) || rescale->factor ? (*rescale)(wrap(sum)) : rescale->wide(sum);
           store_integer(type, call.outputs[0], at, sum);

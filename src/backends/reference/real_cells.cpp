@@ -1,4 +1,5 @@
 // Lstm, Rnn and Gru in float, and Svdf.
+#include "backends/common/pacer.h"
 #include "backends/reference/matrices.h"
 #include "backends/reference/tasks.h"
 
@@ -9,8 +10,8 @@ namespace {
 template <class Step>
 void traverse(const Call& call, const Sequence& sequence, Index features, Index units, const Step& step) {
   for (Index turn = 0; turn < sequence.steps; ++turn) {
-    call.limits.check();
     for (Index entry = 0; entry < sequence.batch; ++entry) {
+      call.limits.check();
       const Index row = sequence.row(turn, entry);
       step(call.in<float>(0) + row * features, entry);
       std::copy_n(call.out<float>(1) + entry * units, units, call.out<float>(0) + row * units);
@@ -168,7 +169,9 @@ Task task_for(const Svdf& op, const Operands& in, const ResultTypes& out) {
   const auto run = [filters, memory = SvdfMemory{op, in, out}, input = in[0],
                     weights = RealMatrix{in, Svdf::feature_weights, op.asymmetric_inputs}](const Call& call) {
     const Index depth = input.shape[1];
+    Pacer pacer{call.limits};
     for (Index entry = 0; entry < input.shape[0]; ++entry) {
+      pacer.count(filters * depth);
       if (input.is_quantized()) {
         for (Index i = 0; i < filters; ++i) {
           reinterpret_cast<std::int32_t*>(call.scratch)[i] = wrap(

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "backends/common/box.h"
+#include "backends/common/pacer.h"
 #include "backends/reference/tasks.h"
 
 namespace gannet::reference {
@@ -100,6 +101,7 @@ Peak refine(const At& at) {
 Task task_for(const RoiPool& op, const Operands& in, const ResultTypes& out) {
   return {[op, shape = in[0].shape, boxes = out[0].shape[0]](const Call& call) {
     auto* result = call.out<float>();
+    Pacer pacer{call.limits};
     for (Index i = 0; i < boxes; ++i) {
       const Box& box = call.in<Box>(1)[i];
       const float* image =
@@ -108,6 +110,7 @@ Task task_for(const RoiPool& op, const Operands& in, const ResultTypes& out) {
       const Bins columns{op, box.x1, box.x2, op.x_stride, op.width, op.x_samples, shape[2]};
       for (Index bin = 0; bin < Index{op.height} * op.width; ++bin) {
         for (Index channel = 0; channel < shape[3]; ++channel) {
+          pacer.count(Index{rows.samples} * columns.samples);
           const auto at = [&](Index y, Index x) { return image[(y * shape[2] + x) * shape[3] + channel]; };
           *result++ = op.takes_max ? largest_in_bin(at, rows, columns, bin / op.width, bin % op.width)
                                    : average_in_bin(at, rows, columns, bin / op.width, bin % op.width);

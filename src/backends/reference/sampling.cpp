@@ -1,6 +1,7 @@
 // Interpolate and GridSample.
 #include <cmath>
 
+#include "backends/common/pacer.h"
 #include "backends/reference/tasks.h"
 #include "core/type_switch.h"
 #include "ops/rules.h"
@@ -147,6 +148,7 @@ Task task_for(const Interpolate& op, const Operands& in, const ResultTypes& out)
   if (count == shape[axis] && !in.has(2) && keeps_places) return view_task(in[0]);
   return {[=](const Call& call) {
     const Ruler ruler{op, call, shape[axis], count};
+    Pacer pacer{call.limits};
     for (Index line = 0; line < shape.count(0, axis) * count; ++line) {
       const std::byte* from = call.inputs[0] + line / count * shape[axis] * bytes;
       std::byte* to = call.outputs[0] + line * bytes;
@@ -158,7 +160,8 @@ Task task_for(const Interpolate& op, const Operands& in, const ResultTypes& out)
       } else if (op.filter == Filter::Nearest) {
         std::copy_n(from + ruler.nearest(*place) * bytes, bytes, to);
       } else {
-        const double total = ruler.for_each_tap(*place, [](Index /*at*/, double /*weight*/) {});
+        const double total =
+            ruler.for_each_tap(*place, [&](Index /*at*/, double /*weight*/) { pacer.count(inner); });
         ruler.for_each_tap(*place, [&](Index at, double weight) {
           const auto* source = reinterpret_cast<const float*>(from + at * bytes);
           const auto share = static_cast<float>(weight / total);

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <random>
 
+#include "backends/common/pacer.h"
 #include "backends/reference/fingerprint.h"
 #include "backends/reference/tasks.h"
 #include "core/type_switch.h"
@@ -113,6 +114,7 @@ Task task_for(const HashProjection& op, const Operands& in, const ResultTypes& /
   const std::size_t row_bytes = rows > 0 ? in[1].bytes() / rows : 0;
   const auto run = [=, functions = in[0].shape[0], bits = in[0].shape[1]](const Call& call) {
     const auto* weights = call.in<float>(2);
+    Pacer pacer{call.limits};
     const auto bit_of = [&](float seed) -> std::uint32_t {
       double score = 0;
       std::memcpy(call.scratch, &seed, sizeof seed);
@@ -121,6 +123,7 @@ Task task_for(const HashProjection& op, const Operands& in, const ResultTypes& /
         const auto hash = static_cast<std::int64_t>(fingerprint({call.scratch, sizeof seed + row_bytes}));
         score += static_cast<double>(hash) * (weights != nullptr ? weights[row] : 1);
       }
+      pacer.count(rows * static_cast<Index>(1 + row_bytes));
       return score > 0 ? 1 : 0;
     };
     auto* result = call.out<std::uint32_t>();
