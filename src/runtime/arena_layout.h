@@ -18,7 +18,7 @@ struct ArenaLayout {
   std::size_t bytes = 0;
 };
 
-/// Places the blocks, largest first, each at the lowest aligned offset that is free for its whole life.
+/// Gives each block an aligned offset that is free for its whole life. The largest are packed tightly.
 ArenaLayout lay_out_arena(std::span<const Lifetime> blocks);
 
 }  // namespace gannet
