@@ -1,5 +1,7 @@
 // Every node's results become outputs, so the layers run one by one, and not fused.
 #include <map>
+#include <numeric>
+#include <set>
 
 #include "cli/inputs.h"
 #include "cli/printing.h"
@@ -26,10 +28,15 @@ class Trial {
 
   const std::vector<PortInfo>& inputs() const { return runner_.program().inputs(); }
 
+  /// The model's own.
+  std::span<const PortInfo> outputs() const {
+    return std::span{runner_.program().outputs()}.first(network_.graph().outputs.size());
+  }
+
   const std::vector<Probe>& run(const std::vector<Tensor>& tensors) {
-    const auto outputs = runner_.run(views_of(tensors)).last(probes_.size());
+    const auto results = runner_.run(views_of(tensors)).last(probes_.size());
     for (std::size_t i = 0; i < probes_.size(); ++i)
-      probes_[i].tensor.emplace(outputs[i], network_.type(probes_[i].value).quantization);
+      probes_[i].tensor.emplace(results[i], network_.type(probes_[i].value).quantization);
     return probes_;
   }
 
@@ -60,14 +67,25 @@ class Trial {
   Runner runner_;
 };
 
-const Tensor& tensor_of(const Probe& probe) {
-  return probe.tensor.value();
-}  // NOLINT(bugprone-unchecked-optional-access)
+const Tensor& tensor_of(const Probe& probe) { return probe.tensor.value(); }
 
-/// Pairs the layers of two models: outputs by position, and others by name, or failing that by being the next
-/// with the same operator and shape.
-std::vector<std::pair<const Probe*, const Probe*>> match_layers(const std::vector<Probe>& own,
-                                                                const std::vector<Probe>& other) {
+/// For each of `own`, the position of its counterpart in `other`. Converters may order the ports of two
+/// versions of a model differently, so names decide if they can.
+std::vector<std::size_t> counterparts(std::span<const PortInfo> own, std::span<const PortInfo> other) {
+  std::vector<std::size_t> positions;
+  for (const PortInfo& port : own)
+    positions.push_back(std::ranges::find(other, port.name, &PortInfo::name) - other.begin());
+  const std::set<std::size_t> distinct(positions.begin(), positions.end());
+  if (distinct.size() < own.size() || distinct.contains(other.size()))
+    std::iota(positions.begin(), positions.end(), 0);
+  return positions;
+}
+
+/// Pairs the layers of two models: outputs as `twin_outputs` says, and others by name, or failing that by
+/// being the next with the same operator and shape.
+std::vector<std::pair<const Probe*, const Probe*>> match_layers(
+    const std::vector<Probe>& own, const std::vector<Probe>& other,
+    const std::vector<std::size_t>& twin_outputs) {
   // A file's operator may have become several nodes with its name. The last has its result.
   std::map<std::string, const Probe*> own_names;
   std::map<std::string, const Probe*> other_names;
@@ -83,8 +101,9 @@ std::vector<std::pair<const Probe*, const Probe*>> match_layers(const std::vecto
     };
     const Probe* twin = nullptr;
     if (probe.output) {
+      const std::size_t position = twin_outputs[*probe.output];
       twin = std::find_if(other.data(), end,
-                          [&](const Probe& candidate) { return candidate.output == probe.output; });
+                          [&](const Probe& candidate) { return candidate.output == position; });
     } else if (!name.empty() && own_names[name] == &probe && other_names.contains(name)) {
       twin = other_names[name];
     } else {
@@ -103,12 +122,12 @@ std::vector<std::pair<const Probe*, const Probe*>> match_layers(const std::vecto
 std::vector<Tensor> translated(const std::vector<Tensor>& tensors, const std::vector<PortInfo>& from,
                                const std::vector<PortInfo>& to) {
   std::vector<Tensor> results;
-  for (std::size_t i = 0; i < tensors.size(); ++i) {
+  for (const std::size_t i : counterparts(to, from)) {
     const TensorType& type = from[i].type;
-    const bool is_same =
-        type.data_type == to[i].type.data_type && type.quantization == to[i].type.quantization;
+    const TensorType& wanted = to[results.size()].type;
+    const bool is_same = type.data_type == wanted.data_type && type.quantization == wanted.quantization;
     results.push_back(is_same ? tensors[i]
-                              : from_reals(to[i].type, tensors[i].type().shape,
+                              : from_reals(wanted, tensors[i].type().shape,
                                            real_values(tensors[i].view(), type.quantization))
                                     .tensor);
   }
@@ -185,9 +204,14 @@ ExitCode compare(const Arguments& arguments) {
   Trial other{has_twin ? arguments.twin : arguments.model, arguments, arguments.reference_backends};
   require(own.inputs().size() == other.inputs().size(), "one model has {} inputs, and the other {}",
           own.inputs().size(), other.inputs().size());
-  // A quantized input knows the range of its real values, and both models can take those exactly.
-  const bool other_leads = has_twin && !other.inputs().empty() && other.inputs()[0].type.is_quantized();
-  const std::vector<PortInfo>& ports = (other_leads ? other : own).inputs();
+  // A quantized input knows the range of its real values, and both models can take those exactly. The files
+  // are in the first model's order either way.
+  std::vector<PortInfo> ports = own.inputs();
+  const std::vector<std::size_t> twin_inputs = counterparts(ports, other.inputs());
+  for (std::size_t i = 0; i < ports.size(); ++i) {
+    const TensorType& twin = other.inputs()[twin_inputs[i]].type;
+    if (twin.is_quantized()) ports[i].type = twin;
+  }
   const std::vector<Tensor> given = given_or_random_inputs(ports, arguments);
   const std::vector<Tensor> inputs = translated(given, ports, own.inputs());
   const std::vector<Probe>& actual = own.run(inputs);
@@ -196,7 +220,8 @@ ExitCode compare(const Arguments& arguments) {
 
   Json layers = Json::array();
   if (has_twin) {
-    for (const auto& [probe, twin] : match_layers(actual, expected))
+    for (const auto& [probe, twin] :
+         match_layers(actual, expected, counterparts(own.outputs(), other.outputs())))
       layers.push_back(measure(*probe, tensor_of(*twin), arguments));
     require(!layers.empty(), "the models have no layer in common");
   } else {

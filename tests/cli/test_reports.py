@@ -87,6 +87,17 @@ def test_finds_where_a_quantized_twin_diverges(tmp_path):
     assert "node 2 'third'" in command(*arguments, "--tolerance", 0.5, code=3)
 
 
+def test_twins_may_order_their_ports_differently(tmp_path):
+    for file, step in ("a.gannet", 1), ("b.gannet", -1):
+        network = Network()
+        inputs = {name: network.input(name, TensorType("float32", [3])) for name in "xy"[::step]}
+        for kind in ["Sub", "Div"][::step]:
+            network.output(kind, network.add("Binary", inputs["x"], inputs["y"], kind=kind))
+        network.save(tmp_path / file)
+    report = json.loads(command("compare", tmp_path / "a.gannet", tmp_path / "b.gannet", "--json"))
+    assert [layer["largest_error"] for layer in report["layers"]] == [0, 0]
+
+
 def test_share_of_the_peak_counts_multiply_adds():
     runner = gannet.load(MODEL)
     runner.start_profile()
