@@ -44,12 +44,22 @@ Tensor stored_as(DataType type, const Shape& shape, const std::vector<long doubl
   with_type(AllTypes{}, type, [&]<class T>() {
     for (std::size_t i = 0; i < values.size(); ++i) {
       const T element = convert_number<T>(values[i]);
-      if constexpr (std::is_integral_v<T>)
-        require(element == values[i], "{} does not fit {}", static_cast<double>(values[i]), type);
+      const auto kept = convert_number<long double>(element);
+      require(std::is_integral_v<T> ? kept == values[i] : std::isfinite(kept) == std::isfinite(values[i]),
+              "{} does not fit {}", static_cast<double>(values[i]), type);
       std::memcpy(&bytes[i * sizeof element], &element, sizeof element);
     }
   });
   return {{type, shape}, bytes};
+}
+
+bool is_clipped(float real, std::int32_t stored, const Quantization& quantization) {
+  const float error = dequantize(stored, quantization.scale(), quantization.zero_point()) - real;
+  return std::isnan(error) || std::abs(error) > quantization.scale();
+}
+
+std::string clipping_note(Index count) {
+  return count > 0 ? fmt::format("; {} values are out of range", count) : "";
 }
 
 Reading from_reals(const TensorType& wanted, const Shape& shape, const std::vector<double>& reals) {
@@ -63,12 +73,12 @@ Reading from_reals(const TensorType& wanted, const Shape& shape, const std::vect
   for (long double& value : values) {
     const std::int32_t stored =
         quantize(static_cast<float>(value), scale, zero_point, bounds_of(wanted.data_type));
-    clipped += std::abs(dequantize(stored, scale, zero_point) - value) <= scale ? 0 : 1;
+    clipped += is_clipped(static_cast<float>(value), stored, wanted.quantization) ? 1 : 0;
     value = stored;
   }
-  return {stored_as(wanted.data_type, shape, values),
-          fmt::format("quantized with scale {} and zero point {}{}", scale, zero_point,
-                      clipped > 0 ? fmt::format("; {} values are out of range", clipped) : "")};
+  return {
+      stored_as(wanted.data_type, shape, values),
+      fmt::format("quantized with scale {} and zero point {}{}", scale, zero_point, clipping_note(clipped))};
 }
 
 }  // namespace gannet::cli

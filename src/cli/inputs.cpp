@@ -2,6 +2,7 @@
 
 #include <CLI/StringTools.hpp>
 #include <random>
+#include <utility>
 
 #include "cli/archive.h"
 #include "cli/npy.h"
@@ -49,13 +50,22 @@ Tensor read_member(const std::filesystem::path& path, const PortInfo& port, std:
   fail("it has no array '{}' or 'arr_{}', but holds: {}", port.name, index, fmt::join(names, ", "));
 }
 
+/// Whether a row of text is one number, or all of some last axes.
+bool is_row_of(const Shape& shape, std::size_t length) {
+  for (int axis = 0; axis <= shape.rank(); ++axis) {
+    if (std::cmp_equal(shape.count(axis, shape.rank()), length)) return true;
+  }
+  return false;
+}
+
 Reading fit_text(const std::filesystem::path& path, const TensorType& wanted, bool quantize) {
-  const auto [values, are_whole, longest_row] = parse_numbers(lines_of(read_text(path)));
+  const auto [values, are_whole, row_lengths] = parse_numbers(lines_of(read_text(path)));
   require(!values.empty(), "it holds no numbers");
   const Shape shape = shape_for(std::ssize(values), wanted.shape);
-  // Where a size is open, the count cannot tell that a column is missing.
-  require(wanted.shape.is_known() || longest_row == 1 || longest_row % shape.back() == 0,
-          "its rows of {} numbers do not suit the input's shape {}", longest_row, wanted.shape);
+  // Where a size is open, the count cannot tell that a column or a cell is missing, or that one is extra.
+  require(wanted.shape.is_known() || (row_lengths.size() == 1 && is_row_of(shape, *row_lengths.begin())),
+          "its rows of {} numbers do not suit the input's shape {}", fmt::join(row_lengths, " and "),
+          wanted.shape);
   if (wanted.is_quantized() && (quantize || !are_whole))
     return from_reals(wanted, shape, {values.begin(), values.end()});
   return {stored_as(wanted.data_type, shape, values),
@@ -72,32 +82,13 @@ Reading fit_raw(std::span<const std::byte> bytes, const TensorType& wanted) {
       Tensor{{wanted.data_type, shape_for(static_cast<Index>(bytes.size() / size), wanted.shape)}, bytes}};
 }
 
-Normalization normalization_for(const Arguments& arguments, std::size_t index) {
+Normalization normalization_for(const Arguments& arguments, const TensorType& wanted, std::size_t index) {
   const Normalization& given = arguments.normalization;
-  if (!given.means.empty() || !given.deviations.empty()) return given;
+  // Plain integers cannot hold normalized values, so such a model normalizes them itself.
+  const bool takes_pixels = is_integer(wanted.data_type) && !wanted.is_quantized();
+  if (!given.means.empty() || !given.deviations.empty() || takes_pixels) return given;
   const ModelInfo::Port notes = port_notes(arguments, &ModelInfo::inputs, index);
   return {notes.means, notes.deviations};
-}
-
-std::vector<Tensor> random_inputs(const std::vector<PortInfo>& ports) {
-  // NOLINTNEXTLINE(cert-msc*, bugprone-random-generator-seed): runs are meant to repeat.
-  std::mt19937 random{1};
-  std::vector<Tensor> tensors;
-  for (auto [name, type, value] : ports) {
-    require(type.shape.has_rank(), "input '{}' has no fixed rank; give it a file", name);
-    for (int axis = 0; axis < type.shape.rank(); ++axis) type.shape[axis] = std::abs(type.shape[axis]);
-    if (type.data_type == DataType::Float32) {
-      std::vector<float> reals(type.shape.count());
-      std::ranges::generate(reals, [&] { return std::uniform_real_distribution<float>{}(random); });
-      tensors.push_back(Tensor::of(type.shape, reals));
-      continue;
-    }
-    std::vector<std::byte> bytes(type.bytes());
-    if (is_byte(type.data_type))
-      std::ranges::generate(bytes, [&] { return static_cast<std::byte>(random()); });
-    tensors.emplace_back(type, bytes);
-  }
-  return tensors;
 }
 
 /// The input that a word NAME=FILE names. Names may hold any letter.
@@ -161,13 +152,41 @@ Reading read_input(const std::filesystem::path& path, const std::vector<PortInfo
   if (ends_in({".raw", ".bin"})) return fit_raw(file.bytes, wanted);
   if (ends_in({".txt", ".csv", ".tsv"})) return fit_text(path, wanted, arguments.quantize);
   if (ends_in({".wav", ".flac", ".ogg", ".opus", ".mp3", ".aif", ".aiff"})) return fit_sound(path, wanted);
-  return fit_picture(file.bytes, wanted, normalization_for(arguments, index));
+  return fit_picture(file.bytes, wanted, normalization_for(arguments, wanted, index));
 } catch (const Error& cause) {
   throw cause.within(path.string());
 }
 
+std::vector<Tensor> random_inputs(const std::vector<PortInfo>& ports) {
+  // NOLINTNEXTLINE(cert-msc*, bugprone-random-generator-seed): runs are meant to repeat.
+  std::mt19937 random{1};
+  std::vector<Tensor> tensors;
+  for (auto [name, type, value] : ports) {
+    require(type.shape.has_rank(), "input '{}' has no fixed rank; give it a file", name);
+    for (int axis = 0; axis < type.shape.rank(); ++axis) type.shape[axis] = std::abs(type.shape[axis]);
+    if (type.data_type == DataType::Float32) {
+      std::vector<float> reals(type.shape.count());
+      std::ranges::generate(reals, [&] { return std::uniform_real_distribution<float>{}(random); });
+      tensors.push_back(Tensor::of(type.shape, reals));
+      continue;
+    }
+    std::vector<std::byte> bytes(type.bytes());
+    if (is_byte(type.data_type))
+      std::ranges::generate(bytes, [&] { return static_cast<std::byte>(random()); });
+    tensors.emplace_back(type, bytes);
+  }
+  return tensors;
+}
+
 std::vector<Tensor> given_or_random_inputs(const std::vector<PortInfo>& ports, const Arguments& arguments) {
-  if (arguments.inputs.empty()) return random_inputs(ports);
+  if (arguments.inputs.empty()) {
+    for (const PortInfo& port : ports) {
+      if (port.type.shape.has_rank() && !port.type.shape.is_known())
+        note(fmt::format("input '{}' {}: each open size is 1 (change with a .npy file)", port.name,
+                         port.type.shape));
+    }
+    return random_inputs(ports);
+  }
   std::vector<Tensor> tensors;
   for (const std::filesystem::path& file : assign_files(ports, arguments.inputs)) {
     const auto [tensor, account] = read_input(file, ports, tensors.size(), arguments);

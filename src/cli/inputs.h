@@ -17,8 +17,10 @@ std::vector<std::filesystem::path> assign_files(const std::vector<PortInfo>& por
 Reading read_input(const std::filesystem::path& path, const std::vector<PortInfo>& ports, std::size_t index,
                    const Arguments& arguments);
 
-/// From the files on the command line, with a note of what was done to each. With no files, they are seeded
-/// and random, with 1 for each unknown size; integers that may be indices or sizes are zero.
+/// Seeded, with 1 for each unknown size. Integers that may be indices or sizes are zero.
+std::vector<Tensor> random_inputs(const std::vector<PortInfo>& ports);
+
+/// From the files on the command line, if there are any, with a note of what was done to each.
 std::vector<Tensor> given_or_random_inputs(const std::vector<PortInfo>& ports, const Arguments& arguments);
 
 std::vector<TensorView> views_of(const std::vector<Tensor>& tensors);

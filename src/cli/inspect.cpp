@@ -60,8 +60,7 @@ std::size_t constant_bytes(const Graph& graph) {
 std::optional<std::size_t> planned_bytes(const Program& program, int threads) {
   Runner runner{program, threads};
   try {
-    runner.run(views_of(given_or_random_inputs(program.inputs(), {})), {},
-               {.should_stop = [] { return true; }});
+    runner.run(views_of(random_inputs(program.inputs())), {}, {.should_stop = [] { return true; }});
   } catch (const Interrupted&) {
     return runner.arena_bytes();
   } catch (const Error&) {

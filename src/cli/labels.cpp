@@ -1,5 +1,6 @@
 #include "cli/labels.h"
 
+#include <CLI/StringTools.hpp>
 #include <algorithm>
 #include <charconv>
 #include <map>
@@ -25,12 +26,23 @@ std::map<std::size_t, std::string> numbered_labels(const std::vector<std::string
   return labels;
 }
 
+/// A line that lists `count` labels between separators becomes one line for each.
+std::vector<std::string> split_list(const std::string& line, std::size_t count) {
+  for (const char separator : {'\t', ';', ','}) {
+    std::vector<std::string> labels = CLI::detail::split(line, separator);
+    for (std::string& label : labels) CLI::detail::trim(label);
+    if (labels.size() == count) return labels;
+  }
+  return {line};
+}
+
 }  // namespace
 
 std::vector<std::string> parse_labels(std::string text, std::size_t count) {
   std::vector<std::string> lines = lines_of(std::move(text));
   std::vector<std::string> filled = lines;
   std::erase(filled, "");
+  if (filled.size() == 1 && count > 1) filled = split_list(filled[0], count);
   if (filled.size() != count) return lines;
   const std::map<std::size_t, std::string> numbered = numbered_labels(filled);
   if (numbered.empty() || numbered.begin()->first > 1 ||

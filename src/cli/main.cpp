@@ -57,9 +57,9 @@ void add_run(CLI::App& app, Arguments& arguments) {
   command->add_option("--top", arguments.top, "How many classes to print")
       ->check(CLI::PositiveNumber)
       ->capture_default_str();
-  command->add_option(
-      "-o,--output", arguments.output,
-      "Save the outputs: FILE.npy, or FILE.0.npy and on if there are several. For a folder, a folder");
+  command->add_option("-o,--output", arguments.output,
+                      "Save the outputs: FILE.npy, or FILE.0.npy and on if there are several. In a folder, "
+                      "they are named after the input");
   command->footer("Example: gannet run mobilenet.tflite cat.jpg --labels labels.txt");
 }
 
@@ -78,6 +78,8 @@ void add_bench(CLI::App& app, Arguments& arguments) {
 void add_compare(CLI::App& app, Arguments& arguments) {
   CLI::App* command = add_compiling_command(
       app, arguments, "compare", "Find the first layer at which two backends, or two models, diverge");
+  // What it compiles is not the model that the cache is for.
+  command->remove_option(command->get_option("--cache"));
   add_inputs(*command, arguments,
              "A second model, if any; then inputs as for run, or by default random elements");
   command
@@ -111,7 +113,8 @@ int parse_and_run(int argc, char** argv) {
   std::string shell;
   CLI::App app{"Runs quantized and recurrent neural networks, exactly and fast.", "gannet"};
   app.set_version_flag("--version", "gannet " + std::string{version()});
-  app.require_subcommand(1);
+  // Requiring one would hide the name of a misspelt one.
+  app.require_subcommand(0, 1);
   app.footer("The exit code is 1 for a failure and 2 for wrong usage.");
   add_run(app, arguments);
   add_compiling_command(app, arguments, "inspect",
@@ -129,6 +132,10 @@ int parse_and_run(int argc, char** argv) {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? success : wrong_usage;
+  }
+  if (app.get_subcommands().empty()) {
+    fmt::print(stderr, "{}", app.help());
+    return wrong_usage;
   }
 
   const std::map<std::string, ExitCode (*)(const Arguments&)> commands{

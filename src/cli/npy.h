@@ -9,7 +9,7 @@ namespace gannet::cli {
 
 bool is_npy(std::span<const std::byte> file);
 
-/// The array in a .npy file, in either byte order and either axis order. float64 becomes float32.
+/// The array in a .npy file, in either byte order and either axis order.
 Tensor parse_npy(std::span<const std::byte> file);
 
 /// What comes before the elements.

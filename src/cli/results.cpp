@@ -21,6 +21,24 @@ Json elements_of(const TensorView& tensor) {
   return elements;
 }
 
+/// Integers in full, and floats to the digits that float32 has.
+std::string first_elements(const TensorView& tensor) {
+  constexpr std::size_t shown = 16;
+  const auto count = static_cast<std::size_t>(tensor.shape.count());
+  std::vector<std::string> words;
+  with_type(AllTypes{}, tensor.data_type, [&]<class T>() {
+    for (const T element : tensor.as<T>().first(std::min(shown, count))) {
+      if constexpr (std::is_integral_v<T>) {
+        words.push_back(std::to_string(element));
+      } else {
+        words.push_back(fmt::format("{:.7g}", convert_number<double>(element)));
+      }
+    }
+  });
+  return fmt::format("{}{}", fmt::join(words, " "),
+                     count > shown ? " ... (see all with --json or --output)" : "");
+}
+
 /// Returns the file of each output.
 std::vector<std::string> save(std::span<const TensorView> outputs, const std::filesystem::path& path) {
   std::vector<std::string> files;
@@ -73,7 +91,6 @@ Json Presenter::show_classes(const TensorView& output) const {
 
 Json Presenter::show_outputs(std::span<const TensorView> outputs,
                              const std::vector<std::string>& files) const {
-  constexpr std::size_t shown = 16;
   Json entries = Json::array();
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const TensorType type{outputs[i].data_type, outputs[i].shape, ports_[i].type.quantization};
@@ -84,13 +101,7 @@ Json Presenter::show_outputs(std::span<const TensorView> outputs,
       continue;
     }
     fmt::print("{}: {}\n", printable(ports_[i].name), type);
-    if (!files.empty()) {
-      fmt::print("  saved as {}\n", printable(files[i]));
-      continue;
-    }
-    const std::vector<double> elements = real_values(outputs[i], {});
-    fmt::print("  {:.7g}{}\n", fmt::join(std::span{elements}.first(std::min(shown, elements.size())), " "),
-               elements.size() > shown ? " ... (see all with --json or --output)" : "");
+    fmt::print("  {}\n", files.empty() ? first_elements(outputs[i]) : "saved as " + printable(files[i]));
   }
   return {{"outputs", entries}};
 }
@@ -99,7 +110,9 @@ Json Presenter::operator()(std::span<const TensorView> outputs, const std::files
   const auto files = path.empty() ? std::vector<std::string>{} : save(outputs, path);
   if (labelled_count_ != outputs[0].shape.count()) labels_ = labels_for(outputs);
   labelled_count_ = outputs[0].shape.count();
-  return labels_.empty() ? show_outputs(outputs, files) : show_classes(outputs[0]);
+  Json result = labels_.empty() ? Json::object() : show_classes(outputs[0]);
+  if (labels_.empty() || !files.empty()) result.update(show_outputs(outputs, files));
+  return result;
 }
 
 }  // namespace gannet::cli

@@ -13,6 +13,12 @@ bool is_folder(const std::filesystem::path& path) {
   return is_directory(path, ignored);
 }
 
+/// Where the outputs for `source` go in `folder`, if there is one. The name keeps its ending, so that a.png
+/// and a.jpg differ.
+std::filesystem::path output_in(const std::filesystem::path& folder, const std::filesystem::path& source) {
+  return folder.empty() ? folder : folder / (source.filename() += ".npy");
+}
+
 /// Shows a bar on a terminal for as long as it lives.
 class Progress {
  public:
@@ -42,7 +48,12 @@ ExitCode run_folder(Runner& runner, std::vector<std::filesystem::path> files, co
     if (!entry.is_directory() && !entry.path().filename().string().starts_with('.')) members.insert(entry);
   }
   require(!members.empty(), "{} holds no files", varying.string());
-  if (!arguments.output.empty()) make_folder(arguments.output);
+  if (!arguments.output.empty()) {
+    make_folder(arguments.output);
+    require(!equivalent(arguments.output, varying),
+            "{} holds the inputs, which the outputs could replace; give them another folder",
+            varying.string());
+  }
 
   const std::vector<PortInfo>& ports = runner.program().inputs();
   Presenter present{arguments, runner.program().outputs()};
@@ -69,8 +80,7 @@ ExitCode run_folder(Runner& runner, std::vector<std::filesystem::path> files, co
       }
       std::ranges::for_each(notes, note);
       if (!arguments.json) fmt::print("{}\n", printable(member.string()));
-      result.update(
-          present(outputs, arguments.output.empty() ? "" : arguments.output / (member.filename() += ".npy")));
+      result.update(present(outputs, output_in(arguments.output, member)));
     } catch (const Error& error) {
       const std::string_view reason = error.what();
       note(reason.starts_with(member.string()) ? reason : error.within(member).what());
@@ -91,7 +101,12 @@ ExitCode run(const Arguments& arguments) {
   const std::vector<std::filesystem::path> files = assign_files(program.inputs(), arguments.inputs);
   if (std::ranges::any_of(files, is_folder)) return run_folder(runner, files, arguments);
   const std::vector<Tensor> inputs = given_or_random_inputs(program.inputs(), arguments);
-  const Json result = Presenter{arguments, program.outputs()}(runner.run(views_of(inputs)), arguments.output);
+  std::filesystem::path output = arguments.output;
+  if (!output.empty() && (!output.has_filename() || is_folder(output))) {
+    make_folder(output);
+    output = output_in(output, files.empty() ? arguments.model : files[0]);
+  }
+  const Json result = Presenter{arguments, program.outputs()}(runner.run(views_of(inputs)), output);
   if (arguments.json) print(result);
   return success;
 }

@@ -13,7 +13,11 @@ Reading fit_sound(const std::filesystem::path& path, const TensorType& wanted) {
   require(file.error() == 0, "{}", file.strError());
   require(file.frames() <= most_samples / file.channels(), "it is over the limit of {} samples",
           most_samples);
-  require(std::ranges::count_if(wanted.shape, [](Index size) { return size > 1; }) <= 1,
+  // An open size is a batch only where it comes first.
+  int long_axes = 0;
+  for (int axis = 0; axis < wanted.shape.rank(); ++axis)
+    long_axes += wanted.shape[axis] > 1 || (axis > 0 && wanted.shape[axis] == unknown) ? 1 : 0;
+  require(long_axes <= 1,
           "sound needs an input with one axis of samples, but the model takes {}; give its features as .npy",
           wanted.shape);
   std::vector<float> frames(file.frames() * file.channels());

@@ -65,7 +65,7 @@ Numbers parse_numbers(const std::vector<std::string>& lines) {
     try {
       const std::size_t before = numbers.values.size();
       parse_line(lines[i], numbers);
-      numbers.longest_row = std::max(numbers.longest_row, numbers.values.size() - before);
+      if (numbers.values.size() > before) numbers.row_lengths.insert(numbers.values.size() - before);
     } catch (const Error& cause) {
       throw cause.within(fmt::format("line {}", i + 1));
     }

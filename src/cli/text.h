@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -17,7 +18,8 @@ struct Numbers {
   std::vector<long double> values;
   /// Whether none is written with a point or an exponent.
   bool are_whole = true;
-  std::size_t longest_row = 0;
+  /// Of the lines that hold any.
+  std::set<std::size_t> row_lengths;
 };
 
 /// Numbers between spaces, commas, semicolons or brackets. A line that starts with "# " is a comment.

@@ -1,11 +1,12 @@
 import json
+import subprocess
 import wave
 
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from command_line import LABELS, MODEL, SEVEN
+from command_line import BUILD, LABELS, MODEL, SEVEN
 from command_line import command as gannet
 from tflite_builder import Model
 from tflite_metadata import with_metadata
@@ -13,13 +14,16 @@ from tflite_metadata import with_metadata
 
 @pytest.fixture
 def echo(tmp_path):
-    """Runs a model whose output is its input, and returns that."""
+    """Runs a model whose output is its input, and returns that. Standard error goes to the file `notes`."""
 
     def run(dtype, shape, file, *options, quantization=None):
         model = Model()
         model.graph.outputs.append(model.input(dtype, shape, quantization))
         (tmp_path / "echo.tflite").write_bytes(model.to_bytes())
-        gannet("run", tmp_path / "echo.tflite", file, "-o", tmp_path / "out.npy", *options)
+        arguments = "run", tmp_path / "echo.tflite", file, "-o", tmp_path / "out.npy", *options
+        with (tmp_path / "notes").open("w") as notes:
+            done = subprocess.run([BUILD / "bin/gannet", *map(str, arguments)], stderr=notes)
+        assert done.returncode == 0, (tmp_path / "notes").read_text()
         return np.load(tmp_path / "out.npy")
 
     return run
@@ -103,10 +107,41 @@ def test_doubtful_text_is_refused(tmp_path, echo, text, message):
         echo("int8", (2,), tmp_path / "in.txt")
 
 
-def test_a_missing_column_does_not_become_fewer_rows(tmp_path, echo):
-    (tmp_path / "in.csv").write_text("1,2,\n3,4,\n5,6,")
-    with pytest.raises(AssertionError, match="rows of 2 numbers"):
-        echo("float32", (None, 3), tmp_path / "in.csv")
+@pytest.mark.parametrize(
+    ("text", "shape", "rows"),
+    [
+        ("1,2,\n3,4,\n5,6,", (None, 3), "2"),
+        ("1,2,3\n4,5,\n6,7,\n8,9,", (None, 3), "2 and 3"),
+        ("1\t\t2\n3\t4\t5\n6", (None, 3), "1 and 2 and 3"),
+        ("0,5\n1,6\n2,7", (1, None, 1), "2"),
+    ],
+)
+def test_missing_or_extra_cells_do_not_change_an_open_size(tmp_path, echo, text, shape, rows):
+    (tmp_path / "in.csv").write_text(text)
+    with pytest.raises(AssertionError, match=f"rows of {rows} numbers"):
+        echo("float32", shape, tmp_path / "in.csv")
+
+
+def test_large_numbers_are_kept_or_refused(tmp_path, echo):
+    (tmp_path / "in.txt").write_text("123456789 -1")
+    with pytest.raises(AssertionError, match="123456789 does not fit float16"):
+        echo("float16", (2,), tmp_path / "in.txt")
+    echo("int32", (2,), tmp_path / "in.txt")
+    assert gannet("run", tmp_path / "echo.tflite", tmp_path / "in.txt").split()[-2:] == ["123456789", "-1"]
+
+
+@pytest.mark.parametrize("separator", [",", ", ", ";", "\t"])
+def test_labels_on_one_line(tmp_path, separator):
+    (tmp_path / "labels").write_text(separator.join(LABELS.read_text().split()))
+    assert gannet("run", MODEL, SEVEN, "--labels", tmp_path / "labels", "--top", 1).split()[1:] == ["seven"]
+
+
+def test_outputs_go_into_a_folder_and_spare_the_inputs(tmp_path):
+    for folder in f"{tmp_path}/new/", tmp_path:
+        report = json.loads(gannet("run", MODEL, SEVEN, "--labels", LABELS, "-o", folder, "--json"))
+        assert report["outputs"][0]["file"] == str(tmp_path / folder / "seven.png.npy")
+        assert np.load(report["outputs"][0]["file"]).argmax() == 7
+    assert "holds the inputs" in gannet("run", MODEL, tmp_path, "-o", tmp_path, code=1)
 
 
 def test_real_values_are_quantized(tmp_path, echo):
@@ -133,6 +168,8 @@ def test_sound_is_mixed_and_fitted(tmp_path, echo):
         sound.writeframes(np.int16([[16384, 0], [-8192, -8192]]).tobytes())
     assert echo("float32", (1, 3), tmp_path / "in.wav").tolist() == [[0.25, -0.25, 0]]
     assert echo("int16", (None,), tmp_path / "in.wav").tolist() == [8192, -8192]
+    with pytest.raises(AssertionError, match="one axis of samples"):
+        echo("float32", (1, None, 2), tmp_path / "in.wav")
 
 
 def test_inputs_by_name_and_from_an_archive(tmp_path):
@@ -181,6 +218,38 @@ def test_picture_values(tmp_path, echo):
     )
 
 
+def test_what_a_picture_loses_is_said(tmp_path, echo):
+    Image.new("RGBA", (2, 1), (90, 90, 90, 0)).save(tmp_path / "in.png")
+    stored = echo("int8", (1, 1, 2, 1), tmp_path / "in.png", "--std", 1, quantization=(0.5, 0))
+    assert stored.ravel().tolist() == [127, 127]
+    notes = (tmp_path / "notes").read_text()
+    assert "transparency ignored; made grey; (pixel - 0) / 1; 2 values are out of range" in notes
+
+
+def test_pictures_are_read_whole_or_refused(tmp_path, echo):
+    (path := tmp_path / "in").write_bytes(b"P5\n# made by hand\n2 1\n255\n\x20\xff")
+    assert echo("uint8", (1, 1, 2), path).tolist() == [[[32, 255]]]
+    Image.new("RGB", (20, 20), "white").save(path, "BMP")
+    assert echo("uint8", (1, 1, 2), path).tolist() == [[[255, 255]]]
+    for content, message in [
+        (path.read_bytes()[:600], "truncated"),
+        (b"P5 2 1 255\n\0", "truncated"),
+        (b"P5 2 1 15\n\0\x0f", "up to 255, and not 15"),
+        (b"P5 2 1 65535\n\0\0\xff\0", "up to 255, and not 65535"),
+    ]:
+        path.write_bytes(content)
+        with pytest.raises(AssertionError, match=message):
+            echo("uint8", (1, 1, 2), path)
+
+
+def test_plain_integers_take_pixels_whatever_the_metadata_says(tmp_path):
+    model = Model()
+    model.graph.outputs.append(model.input("uint8", (1, 1, 1, 1)))
+    (tmp_path / "model").write_bytes(with_metadata(model, [127.5], [127.5], "grey"))
+    Image.new("L", (1, 1), 200).save(tmp_path / "in.png")
+    assert gannet("run", tmp_path / "model", tmp_path / "in.png").split() == ["200.0000", "grey"]
+
+
 def test_a_picture_for_a_channels_first_model(tmp_path, echo):
     pixels = np.arange(90, dtype=np.uint8).reshape(5, 6, 3)
     Image.fromarray(pixels).save(tmp_path / "in.png")
@@ -199,16 +268,13 @@ def test_labels_and_normalization_come_from_the_metadata(tmp_path):
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
-def test_a_photograph_is_turned_upright(tmp_path, echo, orientation):
+@pytest.mark.parametrize("name", ["in.jpg", "in.png"])
+def test_a_photograph_is_turned_upright(tmp_path, echo, orientation, name):
     exif = Image.Exif()
     exif[0x0112] = orientation
-    Image.fromarray(np.uint8([[0, 50, 100], [150, 200, 250]])).save(
-        tmp_path / "in.jpg", exif=exif, quality=100
-    )
-    upright = np.asarray(ImageOps.exif_transpose(Image.open(tmp_path / "in.jpg")), int)
-    np.testing.assert_allclose(
-        echo("uint8", (1, None, None, 1), tmp_path / "in.jpg")[0, ..., 0], upright, atol=3
-    )
+    Image.fromarray(np.uint8([[0, 50, 100], [150, 200, 250]])).save(tmp_path / name, exif=exif, quality=100)
+    upright = np.asarray(ImageOps.exif_transpose(Image.open(tmp_path / name)), int)
+    np.testing.assert_allclose(echo("uint8", (1, None, None, 1), tmp_path / name)[0, ..., 0], upright, atol=3)
 
 
 def test_inspect():
@@ -262,3 +328,5 @@ def test_errors_name_the_cause(tmp_path):
     ]:
         assert message in gannet("run", MODEL, *arguments, code=1)
     assert "--threads" in gannet("run", MODEL, SEVEN, "--threads", -1, code=2)
+    assert "rnu" in gannet("rnu", code=2)
+    assert "inspect" in gannet(code=2)
