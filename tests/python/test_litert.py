@@ -10,20 +10,42 @@ from gannet import litert
 from tflite_builder import Model
 
 
+def signature_of(key, graph, inputs, outputs):
+    signature = schema.SignatureDefT()
+    signature.signatureKey, signature.subgraphIndex = key, graph.index
+    signature.inputs, signature.outputs = [], []
+    for side, ports in (signature.inputs, inputs), (signature.outputs, outputs):
+        for name, index in ports.items():
+            side.append(schema.TensorMapT())
+            side[-1].name, side[-1].tensorIndex = name, index
+    return signature
+
+
 def difference_model():
     model = Model()
     inputs = [model.input("float32", (None, 2), name=name) for name in "ab"]
     model.op("SUB", inputs, [model.output("float32", (None, 2), name="c")])
-    signature = schema.SignatureDefT()
-    signature.signatureKey, signature.inputs, signature.outputs = "subtract", [], []
-    for side, name, index in (
-        (signature.inputs, "y", 1),
-        (signature.inputs, "x", 0),
-        (signature.outputs, "z", 2),
-    ):
-        side.append(schema.TensorMapT())
-        side[-1].name, side[-1].tensorIndex = name, index
-    model.model.signatureDefs = [signature]
+    model.model.signatureDefs = [signature_of("subtract", model, {"y": 1, "x": 0}, {"z": 2})]
+    return model.to_bytes()
+
+
+def calculator_model():
+    """Each signature changes the one variable, and returns it."""
+    model = Model()
+    other, setup = model.subgraph(), model.subgraph()
+    setup.op("ASSIGN_VARIABLE", [setup.handle("total"), setup.constant(np.float32([1]))], [])
+    model.model.signatureDefs = []
+    for graph, op in (model, "ADD"), (other, "MUL"):
+        graph.op("CALL_ONCE", [], [], "CallOnceOptions", initSubgraphIndex=setup.index)
+        x, total, y = (
+            graph.input("float32", (1,)),
+            graph.tensor("float32", (1,)),
+            graph.output("float32", (1,)),
+        )
+        graph.op("READ_VARIABLE", [handle := graph.handle("total")], [total])
+        graph.op(op, [total, x], [y])
+        graph.op("ASSIGN_VARIABLE", [handle, y], [])
+        model.model.signatureDefs.append(signature_of(op, graph, {"x": x}, {"y": y}))
     return model.to_bytes()
 
 
@@ -61,10 +83,31 @@ def use_signature(module):
         interpreter.get_signature_list(),
         details,
         runner(x=np.float32([[5, 6]] * 3), y=np.float32([[1, 3]])),
+        runner.get_input_details(),
+        runner.get_output_details(),
     )
 
 
-@pytest.mark.parametrize("script", [classify, resize, use_signature])
+def share_a_variable(module):
+    resolver = module.OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
+    interpreter = module.Interpreter(model_content=calculator_model(), experimental_op_resolver_type=resolver)
+    interpreter.allocate_tensors()
+    seen = [interpreter.get_signature_runner(key)(x=np.float32([3])) for key in ("ADD", "MUL", "ADD", "MUL")]
+    interpreter.set_tensor(0, np.float32([5]))
+    interpreter.invoke()
+    assert interpreter.get_tensor(2, subgraph_index=0) == ((1 + 3) * 3 + 3) * 3 + 5
+    return seen
+
+
+def infer_an_output_shape(module):
+    model = Model()
+    model.op("NEG", [model.input("float32", (2, 3))], [model.output("float32")])
+    interpreter = module.Interpreter(model_content=model.to_bytes())
+    interpreter.allocate_tensors()
+    return interpreter.get_output_details()
+
+
+@pytest.mark.parametrize("script", [classify, resize, use_signature, share_a_variable, infer_an_output_shape])
 def test_a_script_sees_the_same(script):
     np.testing.assert_equal(script(litert), script(stock))
 
@@ -78,7 +121,13 @@ def test_misuse_raises_the_same(module):
         (ValueError, lambda: interpreter.set_tensor(0, np.zeros((1, 3), np.float32))),
         (RuntimeError, lambda: interpreter.resize_tensor_input(0, [1, 3], strict=True)),
         (ValueError, lambda: interpreter.get_signature_runner("absent")),
+        (ValueError, lambda: interpreter.get_signature_runner()(x=np.ones((1, 2)), y=np.ones((1, 2)))),
         (ValueError, lambda: module.Interpreter(model_path="absent.tflite")),
     ]:
         with pytest.raises(kind):
             misuse()
+
+
+def test_a_script_may_ask_for_a_delegate():
+    delegates = [litert.load_delegate("libvendor.so", {"device": "0"})]
+    litert.Interpreter(MODEL, experimental_delegates=delegates).allocate_tensors()
