@@ -6,6 +6,7 @@
 
 #include "bindings.h"
 #include "runner.h"
+#include "unlocked.h"
 
 namespace gannet::python {
 namespace {
@@ -91,13 +92,12 @@ void bind_program(nb::module_& module) {
              const std::filesystem::path& cache, const std::string& signature) {
             return compile_model(path, {backends, optimize, cache}, {signature});
           },
-          "path"_a, "backends"_a, "optimize"_a, "cache"_a, "signature"_a,
-          nb::call_guard<nb::gil_scoped_release>())
+          "path"_a, "backends"_a, "optimize"_a, "cache"_a, "signature"_a, nb::call_guard<Unlocked>())
       .def_static(
           "from_network",
           [](const Network& network, const Names& backends, bool optimize,
              const std::filesystem::path& cache) { return Program{network, {backends, optimize, cache}}; },
-          "network"_a, "backends"_a, "optimize"_a, "cache"_a, nb::call_guard<nb::gil_scoped_release>())
+          "network"_a, "backends"_a, "optimize"_a, "cache"_a, nb::call_guard<Unlocked>())
       .def_prop_ro("inputs", [](const Program& program) { return program.inputs(); })
       .def_prop_ro("outputs", [](const Program& program) { return program.outputs(); })
       .def_prop_ro(
@@ -131,6 +131,8 @@ void bind_program(nb::module_& module) {
 }  // namespace gannet::python
 
 NB_MODULE(_native, module) {
+  // Custom operators and daemon threads keep objects alive at exit, and that is no fault to report.
+  nanobind::set_leak_warnings(false);
   gannet::python::bind_errors(module);
   gannet::python::bind_descriptions(module);
   gannet::python::bind_network(module);
@@ -143,7 +145,7 @@ NB_MODULE(_native, module) {
       [](const std::filesystem::path& source, const std::filesystem::path& target) {
         gannet::write_model(gannet::read_model(source), target);
       },
-      nanobind::arg("source"), nanobind::arg("target"), nanobind::call_guard<nanobind::gil_scoped_release>(),
+      nanobind::arg("source"), nanobind::arg("target"), nanobind::call_guard<gannet::python::Unlocked>(),
       "Writes the model file `source` as the .gannet file `target`.");
   module.def("available_threads", gannet::available_threads,
              "How many threads can run at once in this process.");

@@ -17,8 +17,13 @@ CustomOperator operator_of(nb::handle shapes, nb::handle run) {
     nb::list given;
     for (const TensorType& input : inputs) given.append(to_python(input.shape));
     Shapes results;
-    for (const nb::handle shape : shapes(options_of(op), *given))
-      results.emplace_back(nb::cast<std::vector<Index>>(shape));
+    for (const nb::handle shape : shapes(options_of(op), *given)) {
+      std::vector<Index> sizes;
+      if (!nb::try_cast(shape, sizes))
+        throw Error{std::string{"`shapes` must return a list of shapes, but one item is "} +
+                    nb::repr(shape).c_str()};
+      results.emplace_back(sizes);
+    }
     return results;
   };
   const auto kernel = [run = run.inc_ref()](const Custom& op, std::span<const TensorView> inputs,

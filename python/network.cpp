@@ -29,7 +29,8 @@ Tensor tensor_from(nb::handle array, nb::handle type) {
 
 Attribute attribute_from(nb::handle value) {
   if (nb::isinstance<nb::bool_>(value)) return {nb::cast<bool>(value)};
-  if (nb::isinstance<nb::int_>(value)) return {nb::cast<std::int64_t>(value)};
+  if (std::int64_t integer = 0; nb::isinstance<nb::int_>(value) && nb::try_cast(value, integer))
+    return {integer};
   if (nb::isinstance<nb::float_>(value)) return {nb::cast<double>(value)};
   if (nb::isinstance<nb::str>(value)) return {nb::cast<std::string>(value)};
   if (nb::isinstance<Network>(value)) return {nb::cast<const Network&>(value).as_subgraph()};
@@ -39,6 +40,8 @@ Attribute attribute_from(nb::handle value) {
       members[nb::cast<std::string>(name)] = attribute_from(member);
     return {members};
   }
+  if (!nb::isinstance<nb::iterable>(value))
+    throw Error{std::string{"an attribute cannot be "} + nb::repr(value).c_str()};
   std::vector<Attribute> items;
   for (const nb::handle item : value) items.push_back(attribute_from(item));
   return {items};

@@ -6,6 +6,8 @@
 #include <ctime>
 #include <utility>
 
+#include "unlocked.h"
+
 namespace gannet::python {
 namespace {
 
@@ -80,8 +82,11 @@ GuardedRunner::GuardedRunner(const Program& program, int threads)
 bool GuardedRunner::should_stop() {
   if (const double now = coarse_seconds(); now > next_signal_check_) {
     next_signal_check_ = now + signal_check_seconds;
-    const nb::gil_scoped_acquire locked;
-    signal_raised_ = PyErr_CheckSignals() != 0;
+    // Only the main thread handles signals, and another may have outlived the interpreter.
+    if (gettid() == getpid()) {
+      const nb::gil_scoped_acquire locked;
+      signal_raised_ = PyErr_CheckSignals() != 0;
+    }
   }
   return signal_raised_ || cancelled_;
 }
@@ -110,7 +115,7 @@ nb::list GuardedRunner::run(const nb::args& positional, const nb::kwargs& named)
   }
   std::span<const TensorView> results;
   try {
-    const nb::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     results = runner_.run(inputs_, outputs_, limits_);
   } catch (const Interrupted&) {
     if (signal_raised_) throw nb::python_error{};

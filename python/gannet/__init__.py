@@ -70,8 +70,14 @@ def labels(model: ModelFile, output: int = 0) -> list[str]:
     if not outputs or not outputs[output].labels_file:
         return []
     source = io.BytesIO(model) if isinstance(model, bytes | bytearray | memoryview) else model
-    with zipfile.ZipFile(source) as archive:
-        return archive.read(outputs[output].labels_file).decode("utf-8-sig").splitlines()
+    name = outputs[output].labels_file
+    try:
+        with zipfile.ZipFile(source) as archive:
+            text = archive.read(name).decode("utf-8-sig")
+    except (zipfile.BadZipFile, KeyError, UnicodeDecodeError) as error:
+        raise Error(f"cannot read the labels '{name}' that the model's metadata names: {error}") from error
+    # Unlike `splitlines`, this breaks only at the ends of lines.
+    return [line.strip() for line in io.StringIO(text.rstrip(), newline=None)]
 
 
 def delegate_path() -> str:

@@ -1,10 +1,16 @@
+import os
+import subprocess
+import sys
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import gannet
+from command_line import MODEL
 from tflite_builder import Model
+from tflite_metadata import with_metadata
 
 
 def difference_model(dtype="float32"):
@@ -116,3 +122,25 @@ def test_threads_that_share_a_runner_never_get_a_wrong_answer(runner):
     for thread in threads:
         thread.join()
     assert outcomes == [True] * 150
+
+
+def test_a_process_ends_quietly_while_a_daemon_thread_runs():
+    script = """if True:
+        import sys, threading, time, gannet, numpy
+        runner, x = gannet.load(sys.argv[1]), numpy.zeros((1, 8, 8, 1), "int8")
+        def serve():
+            while True: runner.run(x)
+        threading.Thread(target=serve, daemon=True).start()
+        time.sleep(0.05)"""
+    environment = os.environ | {"PYTHONPATH": str(Path(gannet.__file__).parents[1])}
+    done = subprocess.run([sys.executable, "-c", script, MODEL], env=environment, capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_embedded_labels_have_one_entry_for_each_line():
+    model = Model()
+    model.graph.outputs.append(model.input("float32", (2,)))
+    content = with_metadata(model, [0], [1], "\ufeffa\x85b \r\nc\r\n\r\n")
+    assert gannet.labels(content) == ["a\x85b", "c"]
+    with pytest.raises(gannet.Error, match="cannot read the labels"):
+        gannet.labels(model.to_bytes())

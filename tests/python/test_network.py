@@ -53,6 +53,7 @@ def test_quantized_results_and_subgraphs():
 
 
 def test_mistakes_name_the_choices():
+    gannet.register_operator("BareShape", lambda _options, shape: shape, lambda _options, x: [x])
     network = Network()
     x = network.input("x", TensorType("float32", [2]))
     for op, attributes, message in [
@@ -60,6 +61,9 @@ def test_mistakes_name_the_choices():
         ("Unary", {"kind": "neg"}, r"attribute 'kind': 'neg' is unknown .* \[Abs, "),
         ("Softmax", {"axis": 1}, r"'axis' is unknown .* \[beta, logarithm\]"),
         ("Softmax", {"beta": "one"}, "attribute 'beta': it is not a number"),
+        ("Softmax", {"beta": None}, "an attribute cannot be None"),
+        ("Softmax", {"beta": 2**70}, f"an attribute cannot be {2**70}"),
+        ("Custom", {"code": "BareShape"}, "must return a list of shapes, but one item is 2"),
     ]:
         with pytest.raises(gannet.Error, match=message):
             network.add(op, x, **attributes)
