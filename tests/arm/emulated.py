@@ -24,7 +24,11 @@ def test_the_kernel_suite(cpu):
     # Each processor runs its best kernels. The others have their own turn.
     settings = {"GANNET_DRAWS": os.environ.get("GANNET_DRAWS", "0.2"), "GANNET_TEST_ISA": ISAS[cpu]}
     assert "[  PASSED  ]" in shell(
-        *emulator(cpu), BUILD / "lib/gannet_tests", "--gtest_brief=1", env=os.environ | settings
+        *emulator(cpu),
+        BUILD / "lib/gannet_tests",
+        "--gtest_brief=1",
+        "--gtest_filter=-LongLayers.*",
+        env=os.environ | settings,
     )
 
 

@@ -137,6 +137,46 @@ TEST_P(RandomLayers, ProductsOfRunTimeMatrices) {
   });
 }
 
+TEST(SparseLayers, Agree) {
+  for_each_draw(30, [](Draw& draw) {
+    Network network;
+    Value x =
+        network.input("x", {DataType::Float32,
+                            {draw.integer(1, 2), draw.integer(1, 9),
+                             draw.pick({draw.integer(1, 9), draw.integer(1, 110)}), draw.integer(30, 90)}});
+    for (int layers = draw.integer(1, 2); layers > 0; --layers) {
+      if (draw.one_in(2)) x = add_depthwise(draw, network, x);
+      const Shape filter{draw.integer(30, 90), 1, 1, network.type(x).shape.back()};
+      std::vector<float> weights = elements<float>(draw.tensor({DataType::Float32, filter}));
+      for (float& weight : weights) weight = draw.one_in(8) ? weight / 4 : 0;
+      const Value bias =
+          draw.one_in(3) ? Value{} : network.constant(draw.tensor({DataType::Float32, {filter[0]}}));
+      x = network.add(Conv{.activation = draw.activation()},
+                      {x, network.constant(Tensor::of(filter, weights)), bias});
+    }
+    network.output("y", x);
+    expect_engines_agree(network, draw.inputs(network));
+  });
+}
+
+TEST(LongLayers, CanBeCancelledHalfway) {
+  const auto zeros = [](const Shape& shape) { return Tensor::zeros({DataType::Float32, shape}); };
+  for (const auto& [op, image, second] : std::vector<std::tuple<Op, Tensor, std::optional<Tensor>>>{
+           {Conv{{.padding = Padding::Same}}, zeros({1, 192, 192, 8}), zeros({8, 32, 32, 8})},
+           {Pool{.size{32, 32}, .window{.padding = Padding::Same}}, zeros({1, 128, 128, 8}), {}},
+           {MatMul{}, zeros({1024, 1024}), zeros({1024, 1024})}}) {
+    Network network;
+    std::vector inputs{network.input("x", image.type())};
+    if (second) inputs.push_back(network.constant(*second));
+    network.output("y", network.add(op, inputs));
+    int checks = 0;
+    EXPECT_THROW(Runner{Program{network}}.run(std::array{image.view()}, {},
+                                              {.should_stop = [&] { return ++checks > 1; }}),
+                 Interrupted)
+        << name_of(op);
+  }
+}
+
 TEST(HybridLayers, Agree) {
   for_each_draw(60, [](Draw& draw) {
     Network network;

@@ -12,9 +12,12 @@ Task pool_task(const Site& site, Index images, const Slide& rows, PoolRow job) {
   const auto kernel = input.is_quantized() ? site.isa.tensors.integer_pool : site.isa.tensors.real_pool;
   const Index pixel_bytes = job.channels * element_bytes(input);
   const Index input_row_bytes = job.columns.input * pixel_bytes;
+  const Index cost = std::min(rows.filter, rows.input) *
+                     std::min(divide_up(job.columns.filter, job.columns.stride), job.columns.output) *
+                     input_row_bytes;
   job.is_wide = input.data_type == DataType::Int16;
   return {[=, input_bytes = input.bytes()](const Call& call) {
-    in_parts(call.threads, images * rows.output, rows.filter * input_row_bytes, [&](Index first, Index last) {
+    in_rounds(call, images * rows.output, cost, [&](Index first, Index last, int /*thread*/) {
       PoolRow row = job;
       row.input_end = call.inputs[0] + input_bytes;
       for (Index at = first; at < last; ++at) {

@@ -100,4 +100,17 @@ void in_parts(ThreadPool& threads, Index count, Index cost, const Body& body) {
       parts, [&](Index part, int thread) { run(count * part / parts, count * (part + 1) / parts, thread); });
 }
 
+/// The same, in rounds of some milliseconds with the run's limits checked between them. It is for work that
+/// can far exceed the sizes of its tensors.
+template <class Body>
+void in_rounds(const Call& call, Index count, Index cost, const Body& body) {
+  constexpr Index round_cost = 1 << 26;
+  const Index round = round_up(divide_up(round_cost, std::max<Index>(cost, 1)), call.threads.size());
+  for (Index start = 0; start < count; start += round) {
+    if (start > 0) call.limits.check();
+    in_parts(call.threads, std::min(round, count - start), cost,
+             [&](Index first, Index last, int thread) { body(start + first, start + last, thread); });
+  }
+}
+
 }  // namespace gannet::cpu

@@ -12,8 +12,13 @@ class Batch {
   Batch(Schedule schedule, Index count, int threads) : schedule_(std::move(schedule)), count_(count) {
     constexpr Index worthwhile_work = 1 << 19;
     const Index parts = std::clamp<Index>(count * schedule_.work() / worthwhile_work, 1, threads);
-    bands_ = std::min(divide_up(parts, count), divide_up(schedule_.height(), schedule_.tile()));
+    // The run's limits are checked between rounds of bands.
+    constexpr Index round_work = 1 << 30;
     threads_ = parts > 1 ? threads : 1;
+    const Index rounds = divide_up(schedule_.work(), round_work * threads_);
+    bands_ = std::min(rounds > 1 ? rounds * threads_ : divide_up(parts, count),
+                      divide_up(schedule_.height(), schedule_.tile()));
+    round_ = divide_up(round_work, schedule_.work() / bands_ + 1) * threads_;
   }
 
   Index input_bytes() const { return count_ * schedule_.input_bytes(); }
@@ -35,8 +40,14 @@ class Batch {
       schedule_.run(image, top_of(item % bands_), top_of(item % bands_ + 1),
                     scratch + thread * schedule_.scratch_bytes());
     };
-    if (threads_ > 1) return first.call.threads.parallel_for(count_ * bands_, run_band);
-    for (Index image = 0; image < count_; ++image) run_band(image, 0);
+    for (Index start = 0; start < count_ * bands_; start += round_) {
+      if (start > 0) first.call.limits.check();
+      const Index items = std::min(round_, count_ * bands_ - start);
+      if (threads_ > 1)
+        first.call.threads.parallel_for(items,
+                                        [&](Index item, int thread) { run_band(start + item, thread); });
+      for (Index item = 0; threads_ == 1 && item < items; ++item) run_band(start + item, 0);
+    }
   }
 
  private:
@@ -44,6 +55,7 @@ class Batch {
   Index count_;
   Index bands_;
   Index threads_;
+  Index round_;
 };
 
 /// Pointwise layers do not care how pixels are arranged, so they get rows of a convenient width.
@@ -136,6 +148,8 @@ std::vector<std::unique_ptr<PackedLayer>> pack_layers(const Workshop& shop, cons
       packed.push_back(pack_depthwise(shop, layers[i], target, output));
     } else if (suits_winograd(layers[i], target)) {
       packed.push_back(pack_winograd(shop, layers[i], target, output));
+    } else if (suits_sparse(layers[i], target)) {
+      packed.push_back(pack_sparse(shop, layers[i], target, i == 0));
     } else {
       packed.push_back(pack_dense(shop, layers[i], target, i == 0, output));
     }

@@ -19,6 +19,8 @@ class PackedLayer {
 
   /// It computes squares of this many pixels a side, and reads the input of whole ones.
   Index tile = 1;
+  /// A strip of fewer pixels leaves it idle in part.
+  Index least_pixels = 24;
   /// What `Rows::scratch` must hold.
   Index scratch_bytes = 0;
   /// As in `WideScalings`.
@@ -38,6 +40,12 @@ bool suits_winograd(const Layer& layer, const Target& target);
 /// Its input is plain rows.
 std::unique_ptr<PackedLayer> pack_winograd(const Workshop& shop, const Layer& layer, const Target& target,
                                            Arrangement output);
+
+/// Whether a float layer is pointwise, and has so many zero weights that skipping them is faster.
+bool suits_sparse(const Layer& layer, const Target& target);
+
+std::unique_ptr<PackedLayer> pack_sparse(const Workshop& shop, const Layer& layer, const Target& target,
+                                         bool is_first);
 
 /// Its input is stacked rows.
 std::unique_ptr<PackedLayer> pack_depthwise(const Workshop& shop, const Layer& layer, const Target& target,

@@ -16,8 +16,12 @@ RowFormat format_of(const TensorType& type, Index width, Index channels, const T
 Index strip_pixels(const Chain& chain) {
   constexpr std::size_t cached_weight_bytes = 192 << 10;
   std::size_t weight_bytes = 0;
-  for (const auto& packed : chain.packed) weight_bytes += packed->weight_bytes();
-  return weight_bytes <= cached_weight_bytes ? 24 : 96;
+  Index pixels = 0;
+  for (const auto& packed : chain.packed) {
+    weight_bytes += packed->weight_bytes();
+    pixels = std::max(pixels, packed->least_pixels);
+  }
+  return weight_bytes <= cached_weight_bytes ? pixels : 96;
 }
 
 Index strip_rows(const Chain& chain, const Geometry& last) {
@@ -61,7 +65,10 @@ Schedule::Schedule(const Chain& chain, const std::vector<Geometry>& geometries)
     output_ring_.row_bytes = export_row_.row_bytes(output_format_.width);
     output_ring_.first_row = take_scratch(batch * output_ring_.row_bytes);
   }
-  layer_scratch_offset_ = take_scratch(chain.packed[0]->scratch_bytes);
+  Index layer_scratch_bytes = 0;
+  for (const auto& packed : chain.packed)
+    layer_scratch_bytes = std::max(layer_scratch_bytes, packed->scratch_bytes);
+  layer_scratch_offset_ = take_scratch(layer_scratch_bytes);
   Index pointers = 0;
   for (std::size_t i = stages_.size(); i-- > 0;) {
     const Layer& layer = chain.layers[i];

@@ -15,6 +15,7 @@ template <class Sums>
 void depthwise(const DepthwiseLayer& layer, const Rows& rows);
 template <class Sums>
 void winograd(const WinogradLayer& layer, const Rows& rows);
+void sparse(const SparseLayer& layer, const Rows& rows);
 template <int Pack, class Element>
 void import_plain(const RowFormat& format, const std::byte* from, std::byte* to);
 template <int Pack, class Element>

@@ -170,6 +170,26 @@ struct WinogradLayer {
   LayerOutput output;
 };
 
+/// A pointwise float layer, as lists of the weights that are not zero.
+struct SparseLayer {
+  /// One weight for each of two neighbouring output channels. The shorter list is padded with zeros.
+  struct Pair {
+    float values[2];
+    std::int32_t inputs[2];
+  };
+
+  static constexpr int most_vectors = 6;
+  /// The output channels that are transposed at once.
+  static constexpr Index batch = 32;
+
+  const Pair* weights;
+  /// Channels, and floats from one pixel to the next.
+  Index inputs, input_step;
+  /// The most vectors of pixels in a tile.
+  Index tile_vectors;
+  LayerOutput output;
+};
+
 /// Turns the int32 sums of an int16 layer to results: (sum * mantissa + offset) >> shift. The 64-bit arrays
 /// hold each block's even channels, then its odd ones.
 struct WideScalings {
@@ -214,6 +234,8 @@ struct LayerKernels {
   void (*depthwise)(const DepthwiseLayer&, const Rows&);
   /// Null for int16 input.
   void (*winograd)(const WinogradLayer&, const Rows&);
+  /// Null for integers.
+  void (*sparse)(const SparseLayer&, const Rows&);
   /// Elements in the tensor's own order, for a dense layer.
   RowFunction import_plain;
   RowFunction import_stacked;

@@ -18,6 +18,7 @@ constexpr LayerKernels layer_kernels() noexcept {
       .depthwise = depthwise<Sums>,
       // Arm's product of int16 is too slow to gain on its product of bytes.
       .winograd = is_wide || (HWY_ARCH_ARM && Sums::pack == 4) ? nullptr : winograd<Usual>,
+      .sparse = Sums::pack == 1 ? sparse : nullptr,
       .import_plain = import_plain<Sums::pack, Element>,
       .import_stacked = import_stacked<Sums::pack, Element>,
       .export_interleaved = export_interleaved<Usual::pack>,

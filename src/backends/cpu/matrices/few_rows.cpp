@@ -41,6 +41,7 @@ Kernel few_rows_kernel(const Workshop& shop, std::size_t position) {
         const auto run = [=, &isa, inputs = layer.inputs, outputs = layer.outputs,
                           activation = layer.activation, gives_sums = layer.gives_sums()](const Call& call) {
           for (Index first = 0; first < rows; first += chunk) {
+            if (first > 0) call.limits.check();
             const Index count = std::min(chunk, rows - first);
             for (Index i = 0; i < count; ++i) {
               matrix->stage(call.inputs[0] + (first + i) * inputs * size,

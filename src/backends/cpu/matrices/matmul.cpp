@@ -62,7 +62,7 @@ class RunTimeProduct {
 
   void operator()(const Call& call) const {
     const Index cost = form_.rows / chunks_ * form_.depth * form_.columns / 8;
-    in_parts(call.threads, std::ssize(entries_) * chunks_, cost, [&](Index first, Index last, int thread) {
+    in_rounds(call, std::ssize(entries_) * chunks_, cost, [&](Index first, Index last, int thread) {
       for (Index item = first; item < last; ++item) {
         const Index chunk = item % chunks_;
         multiply(call, item / chunks_, form_.rows * chunk / chunks_, form_.rows * (chunk + 1) / chunks_,
