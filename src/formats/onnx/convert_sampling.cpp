@@ -1,5 +1,6 @@
 // Resize, and the operators that read an image at computed points.
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "formats/onnx/converters.h"
@@ -51,6 +52,8 @@ struct Stretch {
   /// Absent if it is the ratio of the sizes.
   Value scale{};
   Value region{};
+  /// Whether the scale is known to be a whole number, whatever the sizes are.
+  bool has_whole_scale = false;
 };
 
 class Resizer {
@@ -114,6 +117,7 @@ class Resizer {
       const Term size =
           factor == 1 ? x.size(axis) : (rounds_to_nearest ? length + 0.5 : length).cast(DataType::Int64);
       stretches.push_back({x.axis(axis), size, result == std::floor(result) ? Value{} : Value{scale}});
+      stretches.back().has_whole_scale = factor >= 1 && factor == std::floor(factor);
       if (factor == 1) unchanged_.insert(x.axis(axis));
     }
     return stretches;
@@ -129,7 +133,13 @@ class Resizer {
     return !stretch.region && !stretch.scale && (is_as_long || unchanged_.contains(stretch.axis));
   }
 
-  /// Takes the height and width out of `stretches`, if the faster operator can do them.
+  bool is_whole_multiple(Term x, const Stretch& stretch) const {
+    const Index given = x.type().shape[stretch.axis];
+    return stretch.has_whole_scale ||
+           (given > 0 && known_size(stretch) > 0 && known_size(stretch) % given == 0);
+  }
+
+  /// Takes the height and width out of `stretches`, if faster operators can do them.
   Term resize_image(Term x, std::vector<Stretch>& stretches) const {
     const auto height = std::ranges::find(stretches, 2, &Stretch::axis);
     const auto width = std::ranges::find(stretches, 3, &Stretch::axis);
@@ -139,20 +149,34 @@ class Resizer {
     const bool is_centered =
         op_.alignment == Alignment::Edges || op_.alignment == Alignment::Middles ||
         (op_.alignment == Alignment::EdgesOrFirst && known_size(*height) > 1 && known_size(*width) > 1);
-    Resize resize{Resize::Kind::Bilinear, op_.alignment == Alignment::Corners, is_centered};
+    using enum Interpolate::Snap;
+    const bool has_corners = op_.alignment == Alignment::Corners;
+    const bool is_nearest = op_.filter == Filter::Nearest;
+    const bool rounds_down = is_nearest && op_.alignment == Alignment::First && op_.snap == Down;
+    const bool rounds_centers = is_nearest && is_centered && (op_.snap == TiesDown || op_.snap == TiesUp);
+    const bool repeats =
+        (rounds_down || rounds_centers) && is_whole_multiple(x, *height) && is_whole_multiple(x, *width);
     const bool is_bilinear = op_.filter == Filter::Linear && x.data_type() == DataType::Float32 &&
-                             (is_centered || resize.align_corners || op_.alignment == Alignment::First);
-    if (op_.filter == Filter::Nearest && op_.alignment == Alignment::First &&
-        op_.snap == Interpolate::Snap::Down) {
-      resize.kind = Resize::Kind::Nearest;
-    } else if (!is_bilinear) {
-      return x;
-    }
-    const Term size = builder_.concat({height->size, width->size});
+                             (is_centered || has_corners || op_.alignment == Alignment::First);
+    if (!repeats && !rounds_down && !is_bilinear) return x;
+    const std::array sizes{height->size, width->size};
     std::erase_if(stretches, [](const Stretch& stretch) { return stretch.axis >= 2; });
-    const Term pixels = x.move_axis(1, -1);
+    Term pixels = x.move_axis(1, -1);
+    // Resize finds places with a float ratio, so one on the border of two pixels may fall on either side.
+    // The centers of repeated pixels are far from any border. Other places are computed in integers.
+    if (rounds_down && !repeats) {
+      for (int axis = 1; const Term size : sizes) {
+        pixels = pixels.gather(builder_.count_to(size) * x.size(axis + 1) / size, axis);
+        ++axis;
+      }
+      return pixels.move_axis(-1, 1);
+    }
+    const Resize resize{repeats ? Resize::Kind::Nearest : Resize::Kind::Bilinear, has_corners,
+                        repeats || is_centered};
     const Shape shape = pixels.type().shape;
-    return pixels.then(resize, {size}, TensorType{x.data_type(), {shape[0], unknown, unknown, shape[3]}})
+    return pixels
+        .then(resize, {builder_.concat({sizes[0], sizes[1]})},
+              TensorType{x.data_type(), {shape[0], unknown, unknown, shape[3]}})
         .move_axis(-1, 1);
   }
 
