@@ -1,6 +1,7 @@
 #include "formats/onnx/einsum.h"
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 
 #include "core/require.h"
@@ -89,7 +90,8 @@ Term einsum(std::string_view equation, const std::vector<Term>& operands) {
   const std::size_t arrow = text.find("->");
   const std::string terms = text.substr(0, arrow) + ",";
   std::vector<Labelled> all;
-  std::string every_label;
+  // How often each label occurs in the terms that are still to be contracted.
+  std::map<char, Index> uses;
   for (const auto part : std::views::split(terms, ',')) {
     // A comma at the end keeps an empty list from having no term.
     if (part.begin() == terms.end()) break;
@@ -100,26 +102,30 @@ Term einsum(std::string_view equation, const std::vector<Term>& operands) {
         {operand, spelled_out(written, operand.rank() - std::ssize(written) + std::ssize(ellipsis))});
     require(std::ssize(all.back().labels) == operand.rank(), "'{}' does not suit shape {}", written,
             operand.type().shape);
-    every_label += all.back().labels;
+    for (const char label : all.back().labels) ++uses[label];
   }
   require(!all.empty() && all.size() == operands.size(), "'{}' has fewer terms than there are inputs",
           equation);
   Index hidden = 0;
-  while (has(every_label, static_cast<char>('0' + hidden))) ++hidden;
-  std::string singles = those(
-      every_label, [&](char label) { return label > '9' && std::ranges::count(every_label, label) == 1; });
-  std::ranges::sort(singles);
+  while (uses.contains(static_cast<char>('0' + hidden))) ++hidden;
+  std::string singles;
+  for (const auto& [label, count] : uses) {
+    if (label > '9' && count == 1) singles += label;
+  }
   const std::string result = spelled_out(
       arrow != std::string::npos ? text.substr(arrow + 2) : std::string{ellipsis} + singles, hidden);
-  require(std::ranges::all_of(
-              result,
-              [&](char label) { return has(every_label, label) && std::ranges::count(result, label) == 1; }),
-          "'{}' cannot make its result", equation);
+  require(
+      std::ranges::all_of(
+          result, [&](char label) { return uses.contains(label) && std::ranges::count(result, label) == 1; }),
+      "'{}' cannot make its result", equation);
   Labelled total = all[0];
-  for (std::size_t i = 1; i < all.size(); ++i) {
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    for (const char label : all[i].labels) {
+      if (--uses[label] == 0) uses.erase(label);
+    }
     std::string needed = result;
-    for (std::size_t later = i + 1; later < all.size(); ++later) needed += all[later].labels;
-    total = contracted(total, all[i], needed);
+    for (const auto& [label, count] : uses) needed += label;
+    if (i > 0) total = contracted(total, all[i], needed);
   }
   return reduced(total, result).arranged(result).value;
 }
