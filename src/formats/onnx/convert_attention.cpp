@@ -9,13 +9,13 @@ namespace {
 /// To [batch, heads, steps, size], from that or from [batch, steps, heads * size].
 Term in_heads(const Translation& source, Term x, Text attribute) {
   source.ignore({attribute});
-  return x.rank() == 3 ? x.reshape({0, 0, source.integer(attribute), -1}).transpose({0, 2, 1, 3})
+  return x.rank() == 3 ? split_axis(x, 2, source.integer(attribute), unknown).transpose({0, 2, 1, 3})
                        : x.with_rank(4);
 }
 
 /// Back to the form of the first input.
 Term out_of_heads(const Translation& source, Term x) {
-  return source.input(0).rank() == 3 ? x.transpose({0, 2, 1, 3}).reshape({0, 0, -1}) : x;
+  return source.input(0).rank() == 3 ? merge_axes(x.transpose({0, 2, 1, 3}), 2) : x;
 }
 
 /// Repeats each head of the keys or values for its group of query heads.
@@ -99,17 +99,16 @@ void convert_rotary_embedding(const Translation& source) {
   };
   // The two halves of each pair are neighbours, or lie half the width apart.
   const bool is_interleaved = source.flag("interleaved");
-  const Term pairs = is_interleaved ? turning.reshape({0, 0, 0, -1, 2}) : turning.reshape({0, 0, 0, 2, -1});
+  const Term pairs = is_interleaved ? split_axis(turning, 3, unknown, 2) : split_axis(turning, 3, 2, unknown);
   const int axis = is_interleaved ? 4 : 3;
   const Term first = pairs.gather(builder.number(0), axis);
   const Term second = pairs.gather(builder.number(1), axis);
   const Term cosines = table(1);
   const Term sines = table(2);
-  Term turned = builder
-                    .concat({(first * cosines - second * sines).expand({axis}),
-                             (first * sines + second * cosines).expand({axis})},
-                            axis)
-                    .reshape({0, 0, 0, -1});
+  Term turned = merge_axes(builder.concat({(first * cosines - second * sines).expand({axis}),
+                                           (first * sines + second * cosines).expand({axis})},
+                                          axis),
+                           3);
   if (listed > 0) turned = builder.concat({turned, x.slice(3, listed)}, 3);
   source.bind_like_input(out_of_heads(source, turned));
 }

@@ -70,14 +70,9 @@ void convert_transpose_conv(const Translation& source) {
     op.extra[axis] += static_cast<int>(total - excess);
   }
   // From [C, O / groups, taps...] to [O, taps..., C / groups].
-  Term weights = filter.move_axis(0, -1);
-  if (groups != 1) {
-    const Builder& builder = source.builder();
-    const Term split =
-        filter.reshape(builder.concat({builder.list({groups, -1}), filter.sizes().slice(0, 1)}))
-            .move_axis(1, -1);
-    weights = split.reshape(builder.concat({builder.list({-1}), split.sizes().slice(0, 2)}));
-  }
+  const Term weights = groups == 1
+                           ? filter.move_axis(0, -1)
+                           : merge_axes(split_axis(filter, 0, groups, unknown).move_axis(1, -1), 0, 2);
   source.bind(image.then(op, {weights, source.input(2)}).move_axis(-1, 1));
 }
 

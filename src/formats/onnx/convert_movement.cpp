@@ -6,8 +6,6 @@
 namespace gannet::onnx {
 namespace {
 
-constexpr Index far_end = std::numeric_limits<Index>::max();
-
 void convert_constant(const Translation& source) {
   const Builder& builder = source.builder();
   for (const Text name : {"value", "sparse_value"}) {
@@ -144,7 +142,7 @@ void convert_depth_to_space(const Translation& source) {
   const int block = source.integer("blocksize");
   Term pixels = source.input(0).transpose({0, 2, 3, 1});
   if (has_channels_outermost(source))
-    pixels = pixels.reshape({0, 0, 0, -1, Index{block} * block}).move_axis(4, 3).reshape({0, 0, 0, -1});
+    pixels = merge_axes(split_axis(pixels, 3, unknown, Index{block} * block).move_axis(4, 3), 3);
   source.bind(pixels.then(DepthToSpace{block}).transpose({0, 3, 1, 2}));
 }
 
@@ -152,7 +150,7 @@ void convert_space_to_depth(const Translation& source) {
   const int block = source.integer("blocksize");
   Term pixels = source.input(0).transpose({0, 2, 3, 1}).then(SpaceToDepth{block});
   if (has_channels_outermost(source))
-    pixels = pixels.reshape({0, 0, 0, Index{block} * block, -1}).move_axis(4, 3).reshape({0, 0, 0, -1});
+    pixels = merge_axes(split_axis(pixels, 3, Index{block} * block, unknown).move_axis(4, 3), 3);
   source.bind(pixels.transpose({0, 3, 1, 2}));
 }
 
@@ -222,6 +220,22 @@ constexpr Converter movement_table[] = {
 };
 
 }  // namespace
+
+Term split_axis(Term x, Index axis, Index outer, Index inner) {
+  const Composer& builder = x.composer();
+  const Index given = outer == unknown ? inner : outer;
+  require(given > 0, "an axis cannot be split by {}", given);
+  const Term part = builder.list({given});
+  const Term rest = x.size(axis) / part;
+  return x.reshape(builder.concat({x.sizes().slice(0, 0, axis), outer == unknown ? rest : part,
+                                   outer == unknown ? part : rest, x.sizes().slice(0, axis + 1)}));
+}
+
+Term merge_axes(Term x, Index first, Index last) {
+  const Term sizes = x.sizes();
+  const Term merged = sizes.slice(0, first, last).reduce(Reduce::Kind::Product, {0});
+  return x.reshape(x.composer().concat({sizes.slice(0, 0, first), merged, sizes.slice(0, last)}));
+}
 
 std::span<const Converter> movement_converters() { return movement_table; }
 

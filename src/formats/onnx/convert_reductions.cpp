@@ -83,8 +83,7 @@ void convert_accumulate(const Translation& source) {
 template <class Function>
 Term on_trailing_axes(Term x, Index axis, const Function& function) {
   if (axis == -1 || (x.type().shape.has_rank() && x.axis(axis) == x.rank() - 1)) return function(x);
-  const Term row = x.sizes().slice(0, axis).reduce(Fold::Product, {0});
-  return function(x.reshape(x.composer().concat({x.sizes().slice(0, 0, axis), row}))).reshape(x.sizes());
+  return function(merge_axes(x, axis)).reshape(x.sizes());
 }
 
 /// Before opset 13, the softmax family takes every axis from `axis` on.
@@ -177,8 +176,8 @@ void convert_group_norm(const Translation& source) {
   const auto affine = [&](Term y) {
     return y * per_channel(source.real(1), y) + per_channel(source.real(2), y);
   };
-  const Term groups =
-      x.reshape({0, source.integer("num_groups"), -1}).then(LayerNorm{source.number("epsilon", 1e-5F)});
+  const Term groups = split_axis(merge_axes(x, 1).with_rank(2), 1, source.integer("num_groups"), unknown)
+                          .then(LayerNorm{source.number("epsilon", 1e-5F)});
   source.bind_like_input(source.opset() < 21 ? affine(groups).reshape(x.sizes())
                                              : affine(groups.reshape(x.sizes())));
 }

@@ -46,4 +46,12 @@ Term softmax_along(Term data, Index axis, Index opset, bool logarithm);
 /// Each element of `data` along `axis` at the matching element of `indices`.
 Term gather_elements(Term data, Term indices, Index axis);
 
+constexpr Index far_end = std::numeric_limits<Index>::max();
+
+// These two compute every size, because a Reshape cannot work out a -1 for an empty tensor.
+/// Makes two axes of one. Either `outer` or `inner` is `unknown`.
+Term split_axis(Term x, Index axis, Index outer, Index inner);
+/// Makes one axis of [first, last).
+Term merge_axes(Term x, Index first, Index last = far_end);
+
 }  // namespace gannet::onnx

@@ -21,6 +21,52 @@ def test_a_power_pool_sums_only_the_inside_of_a_window_that_overhangs(window):
     assert_matches_runtime(model, *[[counting(1, 1, width)] for width in (4, 5, 6)])
 
 
+NEAREST_BELOW = 'coordinate_transformation_mode="asymmetric", nearest_mode="floor"'
+
+
+@pytest.mark.parametrize("sizes", ["2,3", "H,W"])
+@pytest.mark.parametrize("options", [NEAREST_BELOW, 'mode="nearest"', 'nearest_mode="round_prefer_ceil"'])
+def test_a_nearest_resize_by_whole_factors_repeats_pixels(options, sizes):
+    node = f"y = Resize<{options}>(x, , scales)"
+    model = parse(f"g (float[1,2,{sizes}] x) => (float[] y) {{ {node} }}", scales=np.float32([1, 1, 41, 2]))
+    assert_matches_runtime(model, [counting(1, 2, 2, 3)])
+
+
+@pytest.mark.parametrize("sizes", ["2,26", "H,W"])
+def test_a_nearest_resize_is_exact_on_the_borders_of_pixels(sizes):
+    node = f"y = Resize<{NEAREST_BELOW}>(x, , , sizes)"
+    model = parse(f"g (float[1,2,{sizes}] x) => (float[] y) {{ {node} }}", sizes=[1, 2, 82, 22])
+    x = counting(1, 2, 2, 26)
+    (y,) = gannet.load(model.SerializeToString()).run(x)
+    np.testing.assert_array_equal(y, x[:, :, np.arange(82) * 2 // 82][..., np.arange(22) * 26 // 22])
+
+
+@pytest.mark.parametrize("batch", ["0", "N"])
+@pytest.mark.parametrize(
+    ("node", "given", "made"),
+    [
+        ('DepthToSpace<blocksize=2, mode="CRD">(x)', (4, 2, 3), (1, 4, 6)),
+        ("GroupNormalization<num_groups=2>(x, four, four)", (4, 2, 3), (4, 2, 3)),
+        ("Attention<q_num_heads=2, kv_num_heads=2>(x, x, x)", (3, 4), (3, 4)),
+        ("RotaryEmbedding<num_heads=2>(x, x, x)", (3, 4), (3, 4)),
+        ("RotaryEmbedding<num_heads=2, interleaved=1>(x, x, x)", (3, 4), (3, 4)),
+    ],
+)
+def test_an_empty_batch_stays_empty(node, given, made, batch):
+    sizes = ",".join(map(str, (batch, *given)))
+    model = parse(f"g (float[{sizes}] x) => (float[] y) {{ y = {node} }}", 23, four=counting(4))
+    (y,) = gannet.load(model.SerializeToString()).run(counting(0, *given))
+    assert y.shape == (0, *made)
+
+
+def test_an_einsum_of_many_terms():
+    node = f'y = Einsum<equation="{"ij,jk," * 20}kl->il">({"x, " * 40}x)'
+    model = parse(f"g (float[2,2] x) => (float[] y) {{ {node} }}")
+    x = np.float32([[1, -1], [1, 0.9]])
+    (y,) = gannet.load(model.SerializeToString()).run(x)
+    np.testing.assert_allclose(y, x**20 @ x**20 @ x, rtol=1e-4)
+
+
 def test_a_list_of_axes_that_turns_out_empty_means_all():
     model = parse("g (float[2,3] x, int64[N] axes) => (float[?,?] y) { y = ReduceSum(x, axes) }")
     assert_matches_runtime(model, *[[counting(2, 3), np.int64(axes)] for axes in ([], [1], [0, 1])])
