@@ -115,7 +115,8 @@ Cell lstm_cell(const CellReader& read) {
   return {Lstm{read.traversal, squash}, inputs, {Lstm::output_state, Lstm::cell_state}};
 }
 
-/// Runs the batch entries one by one, each for its own number of steps.
+/// Runs the batch entries one by one, each for its own number of steps. One with no steps ends with
+/// states of zero, as in ONNX Runtime; the specification does not say.
 std::vector<Term> run_ragged(const Builder& outer, const Cell& cell, Term lengths, bool time_major) {
   const int time_axis = time_major ? 0 : 1;
   std::vector<Value> passed{lengths.cast(DataType::Int64)};
@@ -142,7 +143,7 @@ std::vector<Term> run_ragged(const Builder& outer, const Cell& cell, Term length
               builder.concat({builder.list({0}), sequence.size(time_axis) - length, builder.list({0, 0})});
           turn.collected.push_back(turn.collected.empty()
                                        ? result.squeeze(1 - time_axis).then(Pad{}, {padding})
-                                       : result.squeeze(0));
+                                       : (length > length.like(0)).select(result, result.like(0)).squeeze(0));
         }
         return turn;
       });
