@@ -3,6 +3,7 @@
 #include "formats/onnx/loops.h"
 
 #include <algorithm>
+#include <array>
 
 #include "core/require.h"
 #include "graph/compose.h"
@@ -20,6 +21,29 @@ std::vector<Term> add_inputs(const Builder& builder, const std::vector<TensorTyp
 
 Term as_scalar(Term value) {
   return value.type().shape == Shape{} ? value : value.reshape(value.composer().list({}));
+}
+
+/// Appending to a stack copies it. So a long loop runs as batches of batches of these many turns, each batch
+/// with stacks of its own. The smallest batch has few enough shapes for the runtime to keep all their plans.
+constexpr std::array<Index, 2> batch_turns{12, 480};
+
+/// A loop that does what `loop` does, `turns` at a time. It does not change slots [first_kept, first_stack).
+While in_batches(const Builder& outer, const While& loop, Index turns, const std::vector<TensorType>& types,
+                 std::size_t first_kept, std::size_t first_stack) {
+  const Builder builder{outer.evaluate};
+  const std::vector<Term> inputs = add_inputs(builder, types);
+  std::vector<Value> initial(inputs.begin(), inputs.end());
+  initial[limit_slot] =
+      (inputs[number_slot] + builder.number(turns)).with(Binary::Kind::Min, inputs[limit_slot]);
+  for (std::size_t slot = first_stack; slot < types.size(); slot += 2)
+    initial[slot] = builder.constant(Tensor::zeros({types[slot].data_type, {0}}));
+  std::vector<Term> next = builder.steps(loop, initial);
+  next[limit_slot] = inputs[limit_slot];
+  for (std::size_t slot = first_kept; slot < first_stack; ++slot) next[slot] = inputs[slot];
+  for (std::size_t slot = first_stack; slot < types.size(); slot += 2)
+    next[slot] = builder.concat({inputs[slot], next[slot]});
+  for (const Value value : next) builder.network.output("carried", value);
+  return {loop.condition, builder.network.as_subgraph()};
 }
 
 }  // namespace
@@ -72,7 +96,13 @@ std::vector<Term> add_loop(const Builder& outer, Term limit, Term starts, const 
   condition.network.output(
       "goes on", (state[number_slot] < state[limit_slot]).with(Binary::Kind::And, state[going_slot]));
 
-  const std::vector<Term> last = outer.steps(While{condition.network.as_subgraph(), settled}, initial);
+  While loop{condition.network.as_subgraph(), settled};
+  const Index most_turns = outer.known_sizes(initial[limit_slot]).value_or(std::vector{unknown}).at(0);
+  for (const Index turns : batch_turns) {
+    if (!entries.empty() && (most_turns == unknown || most_turns > turns))
+      loop = in_batches(outer, loop, turns, types, first_value_slot + changed, first_stack);
+  }
+  const std::vector<Term> last = outer.steps(loop, initial);
   std::vector<Term> results(last.data() + first_value_slot, last.data() + first_value_slot + changed);
   for (std::size_t slot = first_stack; const TensorType& entry : entries) {
     Shape shape{unknown};

@@ -62,8 +62,26 @@ def test_recurrent(cell, gates, direction, lengths):
         b=real(ways, 12 * gates),
     )
     assert_matches_runtime(
-        model, *[[real(7, len(n), 5), np.int32(n), real(ways, len(n), 6)] for n in ([7, 2, 4], [3])]
+        model, *[[real(7, len(n), 5), np.int32(n), real(ways, len(n), 6)] for n in ([7, 2, 0, 4], [3])]
     )
+
+
+@pytest.mark.parametrize("stop", [5, 24, 490, 2000])
+def test_a_long_loop_stacks_every_turn(stop):
+    model = parse(
+        """g (float[N] x, int64 turns) => (float[N] last, float[?,N] all, int64[?] numbers) {
+          last, all, numbers = Loop(turns, yes, x) <body = body (int64 i, bool go, float[N] total)
+              => (bool more, float[N] next, float[N] seen, int64 number) {
+            next = Add(total, x)
+            seen = Neg(total)
+            number = Identity(i)
+            more = Less(i, stop)
+          }>
+        }""",
+        yes=True,
+        stop=stop,
+    )
+    assert_matches_runtime(model, *[[real(3), np.array(turns)] for turns in (1, 12, 13, 480, 1000)])
 
 
 def test_branches_and_loops_see_outer_values():
