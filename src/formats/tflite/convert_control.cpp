@@ -12,6 +12,14 @@ const std::string& handle_of(const Scope& scope, Index tensor) {
   return found->second;
 }
 
+/// For each tensor: the variable that it is a handle of, or nothing.
+std::vector<std::string> handles_among(const Scope& scope, const std::vector<Index>& tensors) {
+  std::vector<std::string> names;
+  for (const Index tensor : tensors)
+    names.push_back(scope.handles.contains(tensor) ? scope.handles.at(tensor) : "");
+  return names;
+}
+
 /// A call of subgraphs by an If or While, whose arguments are its input tensors from `first` on.
 class SubgraphCall {
  public:
@@ -47,11 +55,9 @@ class SubgraphCall {
       for (const Index tensor : inner.outputs()) network.output("condition", inner.value(tensor));
       return network;
     }
-    returned_handles_.clear();
+    returned_handles_ = handles_among(inner, inner.outputs());
     for (const Index tensor : inner.outputs()) {
-      returned_handles_.push_back(inner.handles.contains(tensor) ? inner.handles.at(tensor) : "");
-      if (returned_handles_.back().empty())
-        network.output(name_of(inner.tensor(tensor)), inner.value(tensor));
+      if (!inner.handles.contains(tensor)) network.output(name_of(inner.tensor(tensor)), inner.value(tensor));
     }
     for (const auto& [name, value] : outer_.variables) {
       network.output(name, inner.variables.at(name));
@@ -77,6 +83,11 @@ class SubgraphCall {
     for (auto& [name, value] : outer_.variables) value = *result++;
   }
 
+  std::vector<std::string> passed_handles() const { return handles_among(outer_, arguments_); }
+
+  /// Those of the branch or body that was translated last.
+  std::vector<std::string> returned_handles() const { return returned_handles_; }
+
   /// The arguments that exist at run time, and the types that the subgraphs take them as.
   std::vector<Value> values;
   std::vector<TensorType> types;
@@ -85,15 +96,19 @@ class SubgraphCall {
   const Translation& source_;
   Scope& outer_;
   std::vector<Index> arguments_;
-  /// By output: the variable that it is a handle of, or nothing.
   std::vector<std::string> returned_handles_;
 };
 
 void convert_if(const Translation& source) {
   const auto& options = source.options<file::IfOptions>();
   SubgraphCall call{source, 1};
-  const If op{call.translate(options.then_subgraph(), true).as_subgraph(),
-              call.translate(options.else_subgraph(), true).as_subgraph()};
+  const Subgraph first = call.translate(options.then_subgraph(), true).as_subgraph();
+  const std::vector<std::string> handles = call.returned_handles();
+  const If op{first, call.translate(options.else_subgraph(), true).as_subgraph()};
+  require(handles.size() == call.returned_handles().size(), "its branches have {} and {} outputs",
+          handles.size(), call.returned_handles().size());
+  require(handles == call.returned_handles(),
+          "branches that return handles of different variables are not supported");
   std::vector<Value> inputs{source.input(0)};
   inputs.insert(inputs.end(), call.values.begin(), call.values.end());
   call.emit(op, inputs);
@@ -104,6 +119,8 @@ void convert_while(const Translation& source) {
   SubgraphCall call{source, 0};
   const Subgraph body =
       settle_loop_body(call.types, [&] { return call.translate(options.body_subgraph(), true); });
+  require(call.returned_handles() == call.passed_handles(),
+          "a body that returns handles of other variables than it gets is not supported");
   call.emit(While{call.translate(options.condition_subgraph(), false).as_subgraph(), body}, call.values);
 }
 

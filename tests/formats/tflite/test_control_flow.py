@@ -99,6 +99,29 @@ def test_a_resource_variable_changed_inside_a_loop():
     assert runner.save()[0].tolist() == [100, 200]
 
 
+def test_a_handle_that_depends_on_the_branch_is_refused():
+    model = Model()
+    first, second = model.subgraph(), model.subgraph()
+    first.graph.outputs.append(first.handle("a"))
+    second.graph.outputs.append(second.handle("b"))
+    options = {"thenSubgraphIndex": first.index, "elseSubgraphIndex": second.index}
+    model.op("IF", [model.input("bool", ())], [model.resource()], "IfOptions", **options)
+    with pytest.raises(gannet.Error, match="handles of different variables"):
+        gannet.load(model.to_bytes())
+
+
+def test_a_handle_that_depends_on_the_turn_is_refused():
+    def resource_input(graph):
+        graph.graph.inputs.append(graph.resource())
+        return graph.graph.inputs[-1]
+
+    model = Model()
+    count = model.input("int32", ())
+    counted_loop(model, count, model.handle("a"), resource_input, lambda body, _: body.handle("b"))
+    with pytest.raises(gannet.Error, match="handles of other variables"):
+        gannet.load(model.to_bytes())
+
+
 def test_a_subgraph_that_calls_itself_is_refused():
     model = Model()
     flag = model.input("bool", ())
