@@ -65,6 +65,28 @@ void check_bias_scale(const Translation& source) {
 
 enum class Grouping : std::uint8_t { None, Depthwise, Given };
 
+/// The image, checked to have the filter's channels times `factor`, over `divisor`. Where either number is
+/// still open, a reshape makes that check as the model runs.
+Term with_channels(Term image, Term filter, int factor, int divisor) {
+  Shape shape = image.type().shape;
+  const Index listed = filter.type().shape[3];
+  const auto reshaped = [&](Term channels) {
+    return image.reshape(image.composer().concat({image.sizes().slice(0, 0, 3), channels}));
+  };
+  if (listed == unknown) {
+    const Term total = filter.size(3) * factor;
+    const Term wanted = total / divisor;
+    // With a remainder no number of channels will do, and only an empty image fits a size of 0.
+    image = reshaped((wanted * divisor).is(Compare::Kind::Equal, total).select(wanted, wanted.like(0)));
+  } else {
+    const Index wanted = listed / divisor * factor;
+    require(listed % divisor == 0 && (shape[3] == unknown || shape[3] == wanted),
+            "the filter {} does not suit the image {}", filter.type().shape, shape);
+    if (std::exchange(shape[3], wanted) == unknown) image = reshaped(image.composer().list({wanted}));
+  }
+  return image.declared(shape, image.type().quantization);
+}
+
 template <Grouping Kind>
 void convert_conv(Translation& source) {
   check_bias_scale(source);
@@ -75,18 +97,15 @@ void convert_conv(Translation& source) {
   conv.activation = scalars.activation();
   const std::size_t layout = scalars.layout();
   conv.window.dilations = scalars.pair();
-  const Value image = source.image(0, layout);
-  Value filter = source.required(1).with_rank(4);
-  if (Kind == Grouping::Depthwise)
-    filter = source.step(Transpose{}, {filter, source.network().integers({3, 1, 2, 0})});
-
+  Term image = source.term(source.image(0, layout));
+  Term filter = source.required(1).with_rank(4);
   // Gannet finds the groups from the shapes, so the operation's own number must agree with them.
-  const Index channels = source.network().type(image).shape[3];
-  if (channels != unknown) {
-    const Shape wanted = Kind == Grouping::Depthwise ? Shape{channels * factor, unknown, unknown, 1}
-                                                     : Shape{unknown, unknown, unknown, channels / factor};
-    require(source.network().type(filter).shape.agrees_with(wanted),
-            "the filter {} does not suit {} channels", source.type(1).shape, channels);
+  if (Kind == Grouping::Depthwise) {
+    filter = filter.declared({1, unknown, unknown, unknown}, filter.type().quantization);
+    image = with_channels(image, filter, 1, factor);
+    filter = filter.transpose({3, 1, 2, 0});
+  } else {
+    image = with_channels(image, filter, factor, 1);
   }
   source.bind_output(
       0,

@@ -104,6 +104,40 @@ def test_an_unsupported_operation_does_not_spoil_the_answers_for_the_rest():
     assert model.supported("CpuAcc", "CpuRef") == [True, True, False, True]
 
 
+@pytest.mark.parametrize("channels_first", [False, True])
+@pytest.mark.parametrize("is_filter_open", [False, True])
+@pytest.mark.parametrize(
+    ("name", "factor", "taps"),
+    [
+        ("CONV_2D", [], (4, 1, 1, 2)),
+        ("GROUPED_CONV_2D", [2], (4, 1, 1, 1)),
+        ("DEPTHWISE_CONV_2D", [2], (1, 1, 1, 4)),
+    ],
+)
+def test_open_channels_must_suit_the_filter(name, factor, taps, is_filter_open, channels_first):
+    model, weights = Model(), np.ones(taps, np.float32)
+    inputs = [
+        model.input("float32", (0, 0, 0, 0)),
+        model.input("float32", (0, 0, 0, 0) if is_filter_open else taps),
+        model.constant(np.zeros(4, np.float32)),
+        *model.scalars(NN.PADDING_VALID, 1, 1, *factor, 0, channels_first),
+    ]
+    model.op(name, inputs, [model.output("float32", (1, 4, 1, 1) if channels_first else (1, 1, 1, 4))])
+    compilation = model.done().compilation().finish()
+
+    def run(channels):
+        image = np.ones((1, channels, 1, 1) if channels_first else (1, 1, 1, channels), np.float32)
+        output = np.zeros(4, np.float32)
+        execution = nnapi.execution_of(compilation, outputs=[output])
+        for index, array in enumerate([image, weights]):
+            execution.setInput(index, nnapi.operand_type(NN.TENSOR_FLOAT32, array.shape), array, array.nbytes)
+        execution.compute()
+        return output.tolist()
+
+    assert run(2) == [1 if factor else 2] * 4
+    assert refusal(run, 4) != NN.NO_ERROR
+
+
 def test_a_stride_may_change_from_run_to_run():
     model = Model()
     image, stride = model.input("float32", (1, 1, 6, 1)), model.input(NN.INT32)
