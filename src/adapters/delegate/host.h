@@ -125,6 +125,13 @@ struct Context {
   void* add_tensors;
   Status (*find_node)(Context*, int index, Node**, Registration**);
   Status (*replace_nodes)(Context*, Registration, const List<int>* nodes, Delegate*);
+  int recommended_threads;
+  std::array<void*, 2> external_context_functions;
+  bool allows_float16;
+  void* profiler;
+  std::array<void*, 5> allocation_functions;
+  /// The runs that `replace_nodes` would make. The host owns them.
+  Status (*preview_partitions)(Context*, const List<int>* nodes, Partition** partitions, int* count);
 };
 
 }  // namespace gannet::host

@@ -14,10 +14,13 @@ namespace {
 
 using tflite::file::Builtin;
 
+/// The excerpt of each reader repeats a derivation, so the result of a longer one is an ordinary tensor.
+constexpr int longest_derivation = 32;
+
 /// What the kernels need to know of the subgraph that is being divided.
 struct Division {
   Derivations derivations;
-  /// Derived tensors that only delegated nodes read. Each kernel derives its own.
+  /// Derived tensors that neither the host nor its caller reads. Each kernel derives its own.
   std::set<int> private_tensors;
 };
 
@@ -75,33 +78,47 @@ host::Status call_kernel(host::Context* context, host::Node* node) {
   return reporting(context, [&] { (static_cast<DelegateKernel*>(node->user_data)->*Step)(*context); });
 }
 
+/// The host does not list a subgraph's outputs. They are what would leave a partition of all its nodes.
+std::set<int> subgraph_outputs(host::Context& context, const host::List<int>& plan) {
+  host::Partition* partitions = nullptr;
+  int count = 0;
+  require(context.preview_partitions(&context, &plan, &partitions, &count) == host::Status::Ok,
+          "the host cannot preview its partitions");
+  std::set<int> outputs;
+  for (const host::Partition& partition : std::span(partitions, count))
+    outputs.insert(partition.outputs->elements().begin(), partition.outputs->elements().end());
+  return outputs;
+}
+
 void take_nodes(host::Context& context, Plugin& plugin) {
   host::List<int>* plan = nullptr;
   require(context.execution_plan(&context, &plan) == host::Status::Ok, "the host has no execution plan");
   Division division;
   // A count, and then the nodes.
   std::vector<int> taken{0};
-  std::set<int> read_by_host;
+  std::set<int> read_by_host = subgraph_outputs(context, *plan);
+  // For each derived tensor, how many nodes it takes at most.
+  std::map<int, int> costs;
   for (const int index : plan->elements()) {
-    const auto [node, registration] = HostOperator{context, index};
+    const host::Node* node = HostOperator{context, index}.node;
     const std::span<const int> inputs = node->inputs->elements();
     if (!takes(context, index, division.derivations, plugin.settings)) {
       read_by_host.insert(inputs.begin(), inputs.end());
       continue;
     }
     taken.push_back(index);
-    const auto is_derived = [&](int tensor) { return division.derivations.contains(tensor); };
+    int cost = 1;
     const bool derives = std::ranges::all_of(inputs, [&](int tensor) {
-      return tensor < 0 || is_derived(tensor) ||
-             context.tensors[tensor].allocation == host::Tensor::read_only;
+      if (!costs.contains(tensor))
+        return tensor < 0 || context.tensors[tensor].allocation == host::Tensor::read_only;
+      cost += costs.at(tensor);
+      return cost <= longest_derivation;
     });
-    // A derived tensor that is not the weights of a layer may be an output of the model.
-    const auto builtin = static_cast<Builtin>(registration->builtin);
-    const bool is_layer = builtin == Builtin::CONV_2D || builtin == Builtin::DEPTHWISE_CONV_2D ||
-                          builtin == Builtin::FULLY_CONNECTED || builtin == Builtin::TRANSPOSE_CONV;
-    if (is_layer && inputs.size() > 1 && is_derived(inputs[1])) division.private_tensors.insert(inputs[1]);
-    for (const int output : derives ? node->outputs->elements() : std::span<const int>{})
+    for (const int output : derives ? node->outputs->elements() : std::span<const int>{}) {
+      costs[output] = cost;
       division.derivations[output] = index;
+      division.private_tensors.insert(output);
+    }
   }
   std::erase_if(division.private_tensors, [&](int tensor) { return read_by_host.contains(tensor); });
   taken[0] = static_cast<int>(taken.size()) - 1;

@@ -43,6 +43,7 @@ def dense(model, x, result, draw):
     weights = model.tensor("float32", (8, 8))
     model.op("DEQUANTIZE", [model.constant(draw.array("float16", (8, 8)))], [weights], version=3)
     model.op("FULLY_CONNECTED", [x, weights, None], [result], "FullyConnectedOptions", version=6)
+    return weights
 
 
 def test_a_model_that_is_partly_delegated_follows_resized_inputs():
@@ -57,6 +58,27 @@ def test_a_model_that_is_partly_delegated_follows_resized_inputs():
         x = draw.array("float32", (batch, 8))
         assert_same(run(delegated, x), run(plain, x))
     assert partitions(delegated) == 2
+
+
+def test_derived_weights_may_be_an_output():
+    draw, model = Draw(3), Model()
+    weights = dense(model, model.input("float32", (1, 8)), model.output("float32", (1, 8)), draw)
+    model.graph.outputs.append(weights)
+    x = draw.array("float32", (1, 8))
+    assert_same(*(run(host, x) for host in hosts(model)))
+
+
+def test_a_long_chain_of_constants():
+    draw, model = Draw(4), Model()
+    value = model.constant(draw.array("float32", (8,)))
+    for _ in range(1001):
+        source, value = value, model.tensor("float32", (8,))
+        model.op("NEG", [source], [value])
+    model.op("ADD", [model.input("float32", (8,)), value], [model.output("float32", (8,))], "AddOptions")
+    x = draw.array("float32", (8,))
+    delegated, plain = hosts(model)
+    assert_same(run(delegated, x), run(plain, x))
+    assert partitions(delegated) == 1
 
 
 def test_state_carries_over_until_the_host_resets_it():
