@@ -22,8 +22,9 @@ HEAD = """# Operator table
 
 The types are those of the operator's data in the test suite's models; others may work too. "Hybrid" is float
 data with 8-bit weights. `CpuRef` runs them all. `CpuAcc` may leave an unusual form to it: `gannet inspect`
-says so, and why.
+says so, and why. ONNX layers are surveyed with constant weights, as exporters write them.
 """
+LAYERS = re.compile(r"Conv|Gemm|MatMul|LSTM|GRU|RNN")
 models = set()
 
 
@@ -83,6 +84,22 @@ def in_other_types(content):
             yield model.SerializeToString()
 
 
+def with_constant_weights(content):
+    """The node tests feed a layer's weights as inputs, which `CpuAcc` cannot pack ahead of a run."""
+    model = onnx.load_from_string(content)
+    graph = model.graph
+    if len(graph.node) != 1 or not LAYERS.search(graph.node[0].op_type):
+        return content
+    for value in graph.input[1:]:
+        kind = value.type.tensor_type
+        shape = [size.dim_value for size in kind.shape.dim]
+        if all(shape):
+            ones = np.ones(shape, onnx.helper.tensor_dtype_to_np_dtype(kind.elem_type))
+            graph.initializer.append(onnx.numpy_helper.from_array(ones, value.name))
+            graph.input.remove(value)
+    return model.SerializeToString()
+
+
 def survey(contents, operators_of):
     """For each operator and type, whether CpuAcc ran it in each model."""
     found = collections.defaultdict(lambda: collections.defaultdict(list))
@@ -118,5 +135,5 @@ def page():
     return (
         HEAD
         + section("TFLite", r"^    \{Builtin::(\w+),", survey(tflite, tflite_operators))
-        + section("ONNX", r'^    \{"([\w.]+)",', survey(others, onnx_operators))
+        + section("ONNX", r'^    \{"([\w.]+)",', survey(map(with_constant_weights, others), onnx_operators))
     )
