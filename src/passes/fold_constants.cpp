@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "gannet/error.h"
 #include "passes/passes.h"
 #include "passes/rewrite.h"
 
@@ -15,9 +16,23 @@ bool swells(const std::vector<std::optional<Tensor>>& inputs, const std::vector<
       results, [&](const TensorType& type) { return type.shape.is_known() && type.bytes() > allowed; });
 }
 
+/// About how many bytes it takes to compute a node.
+std::size_t folding_cost(const Op& op, const std::vector<std::optional<Tensor>>& inputs,
+                         const std::vector<TensorType>& results) {
+  std::size_t written = 0;
+  for (const TensorType& type : results) written += type.shape.is_known() ? type.bytes() : 0;
+  // These read no more than they write, however large their input.
+  if (std::holds_alternative<Slice>(op) || std::holds_alternative<SliceAxes>(op) ||
+      std::holds_alternative<Crop>(op) || std::holds_alternative<Gather>(op))
+    return written;
+  std::size_t read = 0;
+  for (const std::optional<Tensor>& input : inputs) read += input ? input->type().bytes() : 0;
+  return std::max(read, written);
+}
+
 }  // namespace
 
-void fold_constants(Graph& graph, const Evaluator& evaluate) {
+void fold_constants(Graph& graph, const LimitedEvaluator& evaluate, Budget& budget) {
   Rewriter::apply(graph, [&](const Rewriter& /*rewriter*/, Node& node) -> std::vector<Value> {
     if (!is_foldable(node.op)) return {};
     // A cast that only declared a shape has done its work once inference agrees.
@@ -27,8 +42,8 @@ void fold_constants(Graph& graph, const Evaluator& evaluate) {
         sizes != nullptr && graph[node.inputs[0]].type.shape.is_known()) {
       const Shape shape = graph[node.inputs[0]].type.shape;
       const Tensor wide = Tensor::of({shape.rank()}, std::vector<Index>(shape.begin(), shape.end()));
-      return {
-          graph.add_constant(evaluate(Cast{sizes->index_type}, {wide}, {{sizes->index_type}})[0], node.name)};
+      return {graph.add_constant(evaluate(Cast{sizes->index_type}, {wide}, {{sizes->index_type}}, {})[0],
+                                 node.name)};
     }
     std::vector<std::optional<Tensor>> inputs;
     for (const Value input : node.inputs) {
@@ -37,10 +52,13 @@ void fold_constants(Graph& graph, const Evaluator& evaluate) {
     }
     std::vector<TensorType> types;
     for (const Value output : node.outputs) types.push_back(graph[output].type);
-    if (swells(inputs, types)) return {};
+    if (swells(inputs, types) || !budget.spend(folding_cost(node.op, inputs, types))) return {};
     std::vector<Value> results;
-    for (const Tensor& result : evaluate(node.op, inputs, types)) {
-      results.push_back(graph.add_constant(result, node.name));
+    try {
+      for (const Tensor& result : evaluate(node.op, inputs, types, budget.limits()))
+        results.push_back(graph.add_constant(result, node.name));
+    } catch (const Interrupted&) {
+      return {};
     }
     return results;
   });

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "graph/evaluator.h"
+#include "passes/budget.h"
 
 namespace gannet {
 
@@ -11,10 +12,10 @@ void widen_float16(Graph& graph);
 /// Gives each output a node of its own to write it: not an input, a constant or another output.
 void separate_outputs(Graph& graph);
 
-void fold_constants(Graph& graph, const Evaluator& evaluate);
+void fold_constants(Graph& graph, const LimitedEvaluator& evaluate, Budget& budget);
 
 /// Turns each chain of elementwise nodes from one 8-bit or int16 value to another into a table.
-void tabulate(Graph& graph, const Evaluator& evaluate);
+void tabulate(Graph& graph, const LimitedEvaluator& evaluate, Budget& budget);
 
 /// Moves transposes past the nodes that do not depend on the order of axes, merges neighbours, and drops
 /// those that change nothing.
@@ -27,12 +28,12 @@ void fuse_activations(Graph& graph);
 void fuse_padding(Graph& graph);
 
 /// Drops the channels between two layers that the second multiplies by zero.
-void prune_channels(Graph& graph);
+void prune_channels(Graph& graph, Budget& budget);
 
 /// Drops the nodes and constants that no output needs.
 void remove_dead_code(Graph& graph);
 
 /// All the optional passes, in order.
-void optimize(Graph& graph, const Evaluator& evaluate);
+void optimize(Graph& graph, const LimitedEvaluator& evaluate, Budget& budget);
 
 }  // namespace gannet

@@ -51,12 +51,16 @@ Tensor with_channels(const Tensor& tensor, int axis, const std::vector<Index>& k
 
 class ChannelPruner {
  public:
-  explicit ChannelPruner(Graph& graph) : graph_(graph), uses_(graph) {}
+  ChannelPruner(Graph& graph, Budget& budget) : graph_(graph), budget_(budget), uses_(graph) {}
 
   void prune_input_of(Node& reader) {
     if (!mixes_channels(reader)) return;
     const std::vector<Node*> path = path_to(reader);
     if (path.empty()) return;
+    // Layers may share their weights, and each would search them and get a copy.
+    std::size_t bytes = weights(reader).type().bytes();
+    for (const Node* node : path) bytes += is_layer(*node) ? weights(*node).type().bytes() : 0;
+    if (!budget_.spend(bytes)) return;
     const std::vector<Index> kept = needed_channels(path, reader);
     if (std::ssize(kept) == weights(reader).type().shape.back()) return;
     narrow(reader.inputs[1], weights(reader).type().shape.rank() - 1, kept);
@@ -177,13 +181,14 @@ class ChannelPruner {
   }
 
   Graph& graph_;
+  Budget& budget_;
   Uses uses_;
 };
 
 }  // namespace
 
-void prune_channels(Graph& graph) {
-  ChannelPruner pruner{graph};
+void prune_channels(Graph& graph, Budget& budget) {
+  ChannelPruner pruner{graph, budget};
   // Backwards, so that weights which only a dropped channel has do not count.
   for (Node& node : graph.nodes | std::views::reverse) pruner.prune_input_of(node);
 }

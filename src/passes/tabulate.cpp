@@ -16,6 +16,8 @@ constexpr Index fewest_wide_elements = 4096;
 
 bool has_few_elements(DataType type) { return is_byte(type) || type == DataType::Int16; }
 
+std::size_t table_length(DataType source) { return is_byte(source) ? 1 << 8 : 1 << 16; }
+
 /// A value as a function of the elements of `source`.
 struct Function {
   Value source;
@@ -24,7 +26,7 @@ struct Function {
 
 Tensor every_element(const TensorType& type) {
   return with_size(type.data_type, [&]<class T>() -> Tensor {
-    std::vector<T> elements(sizeof(T) == 1 ? 1 << 8 : 1 << 16);
+    std::vector<T> elements(table_length(type.data_type));
     std::iota(elements.begin(), elements.end(), 0);
     return {{type.data_type, {std::ssize(elements)}, type.quantization}, std::as_bytes(std::span{elements})};
   });
@@ -32,7 +34,8 @@ Tensor every_element(const TensorType& type) {
 
 class Tabulator {
  public:
-  Tabulator(Graph& graph, const Evaluator& evaluate) : graph_(graph), evaluate_(evaluate) {}
+  Tabulator(Graph& graph, const LimitedEvaluator& evaluate, Budget& budget)
+      : graph_(graph), evaluate_(evaluate), budget_(budget) {}
 
   std::vector<Value> operator()(const Rewriter& rewriter, const Node& node) {
     const std::optional<Function> function = function_of(node);
@@ -80,20 +83,24 @@ class Tabulator {
     }
     // A constant of higher rank would add axes to the result.
     if (!source || constant_rank > graph_[source].type.shape.rank()) return {};
+    if (!budget_.spend(table_length(graph_[source].type.data_type) * size_of(result.data_type))) return {};
     try {
-      return Function{source, evaluate_(node.op, inputs, {elements_of(result)})[0]};
+      return Function{source, evaluate_(node.op, inputs, {elements_of(result)}, {})[0]};
     } catch (const Error&) {
       return {};  // Such as a division by zero, on an element that the real input may never hold.
     }
   }
 
   Graph& graph_;
-  const Evaluator& evaluate_;
+  const LimitedEvaluator& evaluate_;
+  Budget& budget_;
   std::map<int, Function> functions_;
 };
 
 }  // namespace
 
-void tabulate(Graph& graph, const Evaluator& evaluate) { Rewriter::apply(graph, Tabulator{graph, evaluate}); }
+void tabulate(Graph& graph, const LimitedEvaluator& evaluate, Budget& budget) {
+  Rewriter::apply(graph, Tabulator{graph, evaluate, budget});
+}
 
 }  // namespace gannet

@@ -23,7 +23,7 @@ class ConstantContext final : public PlanContext {
 };
 
 std::vector<Tensor> run_on_reference(const Op& op, const std::vector<std::optional<Tensor>>& inputs,
-                                     const std::vector<TensorType>& results) {
+                                     const std::vector<TensorType>& results, const RunLimits& limits) {
   static const std::unique_ptr<Backend> reference = make_backend("CpuRef");
   Graph graph;
   Node node{op, {}, {}};
@@ -49,7 +49,7 @@ std::vector<Tensor> run_on_reference(const Op& op, const std::vector<std::option
                         [&](const Kernel& kernel) { task = kernel.plan(ConstantContext{graph}); }});
     Buffer scratch;
     ThreadPool threads{1};
-    task.run({sources, targets, room_in(scratch, task.scratch_bytes), threads, RunLimits{}});
+    task.run({sources, targets, room_in(scratch, task.scratch_bytes), threads, limits});
   }
   return tensors;
 }
@@ -57,7 +57,7 @@ std::vector<Tensor> run_on_reference(const Op& op, const std::vector<std::option
 /// `tensor` cast to `to` if it is of `from`, and otherwise as it is.
 Tensor recast(const Tensor& tensor, DataType from, DataType to) {
   return tensor.type().data_type == from && from != to
-             ? run_on_reference(Cast{to}, {tensor}, {TensorType{to}})[0]
+             ? run_on_reference(Cast{to}, {tensor}, {TensorType{to}}, {})[0]
              : tensor;
 }
 
@@ -65,7 +65,12 @@ Tensor recast(const Tensor& tensor, DataType from, DataType to) {
 
 std::vector<Tensor> evaluate(const Op& op, const std::vector<std::optional<Tensor>>& inputs,
                              const std::vector<TensorType>& results) {
-  if (signature_of(op).takes_float16) return run_on_reference(op, inputs, results);
+  return evaluate_within(op, inputs, results, {});
+}
+
+std::vector<Tensor> evaluate_within(const Op& op, const std::vector<std::optional<Tensor>>& inputs,
+                                    const std::vector<TensorType>& results, const RunLimits& limits) {
+  if (signature_of(op).takes_float16) return run_on_reference(op, inputs, results, limits);
   // Readers evaluate before `widen_float16` has run, and the kernels know only float32.
   std::vector<std::optional<Tensor>> wide_inputs = inputs;
   for (std::optional<Tensor>& input : wide_inputs) {
@@ -75,7 +80,7 @@ std::vector<Tensor> evaluate(const Op& op, const std::vector<std::optional<Tenso
   for (TensorType& type : wide_results) {
     if (type.data_type == DataType::Float16) type.data_type = DataType::Float32;
   }
-  std::vector<Tensor> tensors = run_on_reference(op, wide_inputs, wide_results);
+  std::vector<Tensor> tensors = run_on_reference(op, wide_inputs, wide_results, limits);
   for (std::size_t i = 0; i < results.size(); ++i)
     tensors[i] = recast(tensors[i], DataType::Float32, results[i].data_type);
   return tensors;

@@ -175,7 +175,7 @@ Executable::Executable(Graph source, Build& build) : graph(std::move(source)), b
     initial_state.emplace_back(state.initial.type(), state.initial.view().bytes);
   }
   widen_float16(graph);
-  if (build.options.optimize) optimize(graph, evaluate);
+  if (build.options.optimize) optimize(graph, evaluate_within, build.budget);
   separate_outputs(graph);
   compile_partitions(*this, build);
   Stager{*this}.divide();

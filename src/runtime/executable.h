@@ -6,6 +6,7 @@
 
 #include "gannet/backend.h"
 #include "gannet/program.h"
+#include "passes/budget.h"
 
 namespace gannet {
 
@@ -21,6 +22,7 @@ struct Build {
   int depth = 0;
   /// A subgraph is compiled once for each node that runs it.
   Index subgraphs = 0;
+  Budget budget;
 };
 
 struct Step {
