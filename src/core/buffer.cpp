@@ -20,8 +20,12 @@ class OutOfMemory final : public std::bad_alloc {
 
 }  // namespace
 
-void* allocate_block(std::size_t bytes) try {
+void check_block_size(std::size_t bytes) {
   require(bytes <= largest_block, "{} bytes in one block are over the limit of {}", bytes, largest_block);
+}
+
+void* allocate_block(std::size_t bytes) try {
+  check_block_size(bytes);
   return ::operator new(bytes, std::align_val_t{buffer_alignment});
 } catch (const std::bad_alloc&) {
   throw OutOfMemory{bytes};

@@ -15,6 +15,9 @@ constexpr Index divide_up(Index value, Index divisor) { return (value + divisor 
 
 constexpr Index round_up(Index value, Index multiple) { return divide_up(value, multiple) * multiple; }
 
+/// Throws an `Error` past `largest_block`.
+void check_block_size(std::size_t bytes);
+
 /// Throws an `Error` past `largest_block`, and `std::bad_alloc` if the system refuses.
 void* allocate_block(std::size_t bytes);
 

@@ -1,4 +1,5 @@
 // Small tensors that ask for much work.
+#include "backends/common/resampling.h"
 #include "support/running.h"
 
 namespace gannet::test {
@@ -44,6 +45,34 @@ TEST(Limits, APoolSpendsNoTimeOnPadding) {
   network.output("y", network.add(pool, {network.input("x", {DataType::Float32, {1, 2, 2, 1}})}));
   EXPECT_THAT(elements<float>(run_plainly(network, {Tensor::of<float>({1, 2, 2, 1}, {1, 2, 3, 6})})[0]),
               testing::Each(3));
+}
+
+std::vector<float> response_norm_of(int radius, const std::vector<float>& row) {
+  ResponseNorm op;
+  op.radius = radius;
+  op.bias = 0;
+  op.alpha = 1;
+  op.beta = 0.5F;
+  Network network;
+  network.output("y", network.add(op, {network.input("x", {DataType::Float32, {1, std::ssize(row)}})}));
+  return elements<float>(run_plainly(network, {Tensor::of<float>({1, std::ssize(row)}, row)})[0]);
+}
+
+TEST(Limits, AResponseNormSpendsNoTimeOnItsRadius) {
+  EXPECT_THAT(response_norm_of(1 << 20, std::vector<float>(1 << 20, 3)), testing::Each(1.0F / 1024));
+}
+
+TEST(Limits, AResponseNormForgetsWhatHasLeftItsWindow) {
+  EXPECT_THAT(response_norm_of(1, {1e30F, 0, 3, 4, 12, 3, 4}),
+              testing::Pointwise(testing::FloatEq(),
+                                 {1.0F, 0.0F, 3.0F / 5, 4.0F / 13, 12.0F / 13, 3.0F / 13, 4.0F / 5}));
+}
+
+TEST(Limits, TheTablesOfAResizeCountAsBlocks) {
+  constexpr Index rows = (1 << 30) + 1;
+  EXPECT_THAT([] { nearest_samples({}, 1, rows); }, fails_with("over the limit of 8589934592"));
+  EXPECT_THAT([] { float_samples({}, 1, rows); }, fails_with("over the limit of 8589934592"));
+  EXPECT_THAT([] { fixed_point_samples({}, 1, rows); }, fails_with("over the limit of 8589934592"));
 }
 
 }  // namespace

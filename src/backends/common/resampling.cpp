@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/buffer.h"
+
 namespace gannet {
 namespace {
 
@@ -24,11 +26,20 @@ Sample<Weight> sample_at(Weight position, Index low, Index high, Index input, We
   return {low, std::clamp<Index>(high, 0, input - 1), position - static_cast<Weight>(low) * unit};
 }
 
+/// Empty, with room for `count`. A table can be far larger than the result that it is for.
+template <class T>
+std::vector<T> sample_table(Index count) {
+  check_block_size(count * sizeof(T));
+  std::vector<T> table;
+  table.reserve(count);
+  return table;
+}
+
 }  // namespace
 
 std::vector<Index> nearest_samples(const Resize& op, Index input, Index output) {
   const float scale = ratio_of(op, input, output).real();
-  std::vector<Index> samples;
+  auto samples = sample_table<Index>(output);
   for (Index at = 0; at < output; ++at) {
     const float position = (static_cast<float>(at) + (op.half_pixel_centers ? 0.5F : 0.0F)) * scale;
     samples.push_back(std::min(
@@ -40,7 +51,7 @@ std::vector<Index> nearest_samples(const Resize& op, Index input, Index output) 
 std::vector<Sample<float>> float_samples(const Resize& op, Index input, Index output) {
   const float scale = ratio_of(op, input, output).real();
   const float center = op.half_pixel_centers ? 0.5F : 0.0F;
-  std::vector<Sample<float>> samples;
+  auto samples = sample_table<Sample<float>>(output);
   for (Index at = 0; at < output; ++at) {
     const float position = (static_cast<float>(at) + center) * scale - center;
     samples.push_back(sample_at(position, static_cast<Index>(std::floor(position)),
@@ -52,7 +63,7 @@ std::vector<Sample<float>> float_samples(const Resize& op, Index input, Index ou
 std::vector<Sample<std::int32_t>> fixed_point_samples(const Resize& op, Index input, Index output) {
   const Ratio ratio = ratio_of(op, input, output);
   const Index scale = (unit_weight * ratio.input + ratio.output / 2) / ratio.output;
-  std::vector<Sample<std::int32_t>> samples;
+  auto samples = sample_table<Sample<std::int32_t>>(output);
   for (Index at = 0; at < output; ++at) {
     const Index position = at * scale + (op.half_pixel_centers ? scale / 2 - unit_weight / 2 : 0);
     const auto [low, high, weight] = sample_at<Index>(

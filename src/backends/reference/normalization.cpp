@@ -66,6 +66,26 @@ void normalize_row(std::int32_t zero_point, std::span<const T> row, T* out) {
   for (const T x : row) *out++ = saturate<T>(scale(x - zero_point) + (std::is_signed_v<T> ? 0 : 128));
 }
 
+/// Taking a square back out of a running sum would lose the small ones beside it. So a window is summed in
+/// two parts: `tails[i]` has the squares from `i` up to `split`, and `head` those from there on.
+void response_norm_row(const ResponseNorm& op, std::span<const float> row, double* tails, float* out) {
+  const auto square = [&](Index at) { return double{row[at]} * row[at]; };
+  Index split = 0;
+  Index last = 0;
+  double head = 0;
+  for (Index i = 0; i < std::ssize(row); ++i) {
+    const Index first = std::max<Index>(i - op.radius, 0);
+    for (; last < std::min(i + op.radius + 1, std::ssize(row)); ++last) head += square(last);
+    if (first >= split) {
+      split = last;
+      head = 0;
+      for (Index at = split - 1; at >= first; --at)
+        tails[at] = square(at) + (at + 1 < split ? tails[at + 1] : 0);
+    }
+    out[i] = static_cast<float>(row[i] * std::pow(op.bias + op.alpha * (tails[first] + head), -op.beta));
+  }
+}
+
 }  // namespace
 
 Task task_for(const Softmax& op, const Operands& in, const ResultTypes& /*out*/) {
@@ -121,14 +141,14 @@ Task task_for(const L2Normalize& /*op*/, const Operands& in, const ResultTypes& 
 }
 
 Task task_for(const ResponseNorm& op, const Operands& in, const ResultTypes& /*out*/) {
-  return rows_task<float>(in[0].shape, [op](std::span<const float> row, float* out) {
-    for (Index i = 0; i < std::ssize(row); ++i) {
-      const Index first = std::max<Index>(i - op.radius, 0);
-      const double squares =
-          sum_of_squares(row.subspan(first, std::min(i + op.radius + 1, std::ssize(row)) - first));
-      out[i] = static_cast<float>(row[i] * std::pow(op.bias + op.alpha * squares, -op.beta));
+  const Index depth = in[0].shape.back();
+  const auto run = [op, depth, count = in[0].shape.count()](const Call& call) {
+    for (Index first = 0; first < count; first += depth) {
+      response_norm_row(op, std::span<const float>(call.in<float>(0) + first, depth),
+                        reinterpret_cast<double*>(call.scratch), call.out<float>() + first);
     }
-  });
+  };
+  return {run, depth * sizeof(double)};
 }
 
 }  // namespace gannet::reference
