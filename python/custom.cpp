@@ -4,20 +4,29 @@
 #include <algorithm>
 
 #include "bindings.h"
+#include "unlocked.h"
 
 namespace gannet::python {
 namespace {
 
-nb::bytes options_of(const Custom& op) { return nb::bytes{op.options.data(), op.options.size()}; }
+/// `function(options, *inputs)`. Python code gives up the lock now and then, so the thread may end inside it.
+nb::object call_with_options(nb::handle function, const Custom& op, nb::list& inputs) {
+  inputs.insert(0, nb::bytes{op.options.data(), op.options.size()});
+  const nb::tuple arguments{nb::handle{inputs}};
+  PyObject* result = nullptr;
+  call_or_stop([&] { result = PyObject_CallObject(function.ptr(), arguments.ptr()); });
+  if (result == nullptr) throw nb::python_error{};
+  return nb::steal(result);
+}
 
 /// The functions are kept for the life of the process, as the registry is.
 CustomOperator operator_of(nb::handle shapes, nb::handle run) {
   const auto shape_rule = [shapes = shapes.inc_ref()](const Custom& op, std::span<const TensorType> inputs) {
-    const nb::gil_scoped_acquire locked;
+    const Locked locked;
     nb::list given;
     for (const TensorType& input : inputs) given.append(to_python(input.shape));
     Shapes results;
-    for (const nb::handle shape : shapes(options_of(op), *given)) {
+    for (const nb::handle shape : call_with_options(shapes, op, given)) {
       std::vector<Index> sizes;
       if (!nb::try_cast(shape, sizes))
         throw Error{std::string{"`shapes` must return a list of shapes, but one item is "} +
@@ -29,10 +38,10 @@ CustomOperator operator_of(nb::handle shapes, nb::handle run) {
   const auto kernel = [run = run.inc_ref()](const Custom& op, std::span<const TensorView> inputs,
                                             std::span<const TensorType> results,
                                             std::span<const std::span<std::byte>> outputs) {
-    const nb::gil_scoped_acquire locked;
+    const Locked locked;
     nb::list given;
     for (const TensorView& input : inputs) given.append(to_numpy(input));
-    const nb::list made{run(options_of(op), *given)};
+    const nb::list made{call_with_options(run, op, given)};
     if (made.size() != outputs.size())
       throw Error{"it must return a list of " + std::to_string(outputs.size()) + " arrays"};
     for (std::size_t i = 0; i < outputs.size(); ++i) {

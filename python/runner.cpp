@@ -84,7 +84,7 @@ bool GuardedRunner::should_stop() {
     next_signal_check_ = now + signal_check_seconds;
     // Only the main thread handles signals, and another may have outlived the interpreter.
     if (gettid() == getpid()) {
-      const nb::gil_scoped_acquire locked;
+      const Locked locked;
       signal_raised_ = PyErr_CheckSignals() != 0;
     }
   }

@@ -28,6 +28,8 @@ File open_file(const std::filesystem::path& path, const char* mode) {
 std::size_t size_of_file(const std::filesystem::path& path) {
   std::error_code failure;
   const std::uintmax_t size = std::filesystem::file_size(path, failure);
+  require(failure != std::errc::not_supported,
+          "it is a pipe or a device, whose size is unknown; save it as a regular file first");
   require(!failure, "{}", failure.message());
   require(size <= largest_file, "its {} bytes are over the limit of {}", size, largest_file);
   return size;

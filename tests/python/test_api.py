@@ -124,17 +124,43 @@ def test_threads_that_share_a_runner_never_get_a_wrong_answer(runner):
     assert outcomes == [True] * 150
 
 
+def assert_ends_quietly(script):
+    environment = os.environ | {"PYTHONPATH": str(Path(gannet.__file__).parents[1])}
+    done = subprocess.run([sys.executable, "-c", script, MODEL], env=environment, capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
 def test_a_process_ends_quietly_while_a_daemon_thread_runs():
-    script = """if True:
+    assert_ends_quietly("""if True:
         import sys, threading, time, gannet, numpy
         runner, x = gannet.load(sys.argv[1]), numpy.zeros((1, 8, 8, 1), "int8")
         def serve():
             while True: runner.run(x)
         threading.Thread(target=serve, daemon=True).start()
-        time.sleep(0.05)"""
-    environment = os.environ | {"PYTHONPATH": str(Path(gannet.__file__).parents[1])}
-    done = subprocess.run([sys.executable, "-c", script, MODEL], env=environment, capture_output=True)
-    assert (done.returncode, done.stderr) == (0, b"")
+        time.sleep(0.05)""")
+
+
+def test_a_process_ends_quietly_while_a_daemon_thread_is_in_a_custom_operator():
+    assert_ends_quietly("""if True:
+        import sys, threading, time, gannet, numpy
+        inside = threading.Event()
+        def linger(options, x):
+            inside.set()
+            while True: time.sleep(0.001)
+        gannet.register_operator("Linger", lambda options, shape: [shape], linger)
+        network, pair = gannet.Network(), gannet.TensorType("float32", [2])
+        network.output("y", network.add("Custom", network.input("x", pair), code="Linger", result=pair))
+        threading.Thread(target=gannet.load(network).run, args=[numpy.zeros(2, "f")], daemon=True).start()
+        assert inside.wait(30)
+        class SlowExit:
+            def __del__(self, sleep=time.sleep): sleep(0.1)
+        sys.modules["slow_exit"] = SlowExit()""")
+
+
+def test_a_pipe_is_refused_as_one(tmp_path):
+    os.mkfifo(tmp_path / "model")
+    with pytest.raises(gannet.Error, match=r"it is a pipe .* regular file"):
+        gannet.load(tmp_path / "model")
 
 
 def test_embedded_labels_have_one_entry_for_each_line():
