@@ -7,40 +7,14 @@
 
 namespace gannet {
 
-std::string_view to_string(Unary::Kind kind) {
-  constexpr std::array names{"Abs",   "Exp",  "HardSwish",  "LeakyRelu", "Log",      "Logistic",     "Neg",
-                             "Rsqrt", "Sqrt", "Tanh",       "Elu",       "Floor",    "Sin",          "Acos",
-                             "Acosh", "Asin", "Asinh",      "Atan",      "Atanh",    "Ceil",         "Cos",
-                             "Cosh",  "Erf",  "ExpLessOne", "Gelu",      "GeluTanh", "LogOfOnePlus", "Round",
-                             "Sign",  "Sinh", "Softplus",   "Swish",     "Tan"};
-  return names.at(static_cast<std::size_t>(kind));
-}
+std::string_view to_string(Unary::Kind kind) { return Unary::kind_names.at(static_cast<std::size_t>(kind)); }
 
 std::string_view to_string(Binary::Kind kind) {
-  constexpr std::array names{"Add",
-                             "Sub",
-                             "Mul",
-                             "Div",
-                             "FloorDiv",
-                             "Max",
-                             "Min",
-                             "Prelu",
-                             "And",
-                             "Or",
-                             "Pow",
-                             "Atan2",
-                             "FloorMod",
-                             "Remainder",
-                             "ShiftLeft",
-                             "ShiftRight",
-                             "SquaredDifference",
-                             "Xor"};
-  return names.at(static_cast<std::size_t>(kind));
+  return Binary::kind_names.at(static_cast<std::size_t>(kind));
 }
 
 std::string_view to_string(Compare::Kind kind) {
-  constexpr std::array names{"Equal", "NotEqual", "Less", "LessEqual", "Greater", "GreaterEqual"};
-  return names.at(static_cast<std::size_t>(kind));
+  return Compare::kind_names.at(static_cast<std::size_t>(kind));
 }
 
 void Unary::types(const Operands& in, Results out) const {

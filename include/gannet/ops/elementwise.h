@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "gannet/ops/operator.h"
 
 #pragma GCC visibility push(default)
@@ -48,6 +50,12 @@ struct Unary {
     Swish,
     Tan,
   };
+  /// In the order of `Kind`. Files store these, so they never change.
+  static constexpr std::array kind_names{
+      "Abs",   "Exp",  "HardSwish", "LeakyRelu", "Log",   "Logistic",   "Neg",  "Rsqrt",    "Sqrt",
+      "Tanh",  "Elu",  "Floor",     "Sin",       "Acos",  "Acosh",      "Asin", "Asinh",    "Atan",
+      "Atanh", "Ceil", "Cos",       "Cosh",      "Erf",   "ExpLessOne", "Gelu", "GeluTanh", "LogOfOnePlus",
+      "Round", "Sign", "Sinh",      "Softplus",  "Swish", "Tan"};
   Kind kind = Kind::Abs;
   /// The factor of `LeakyRelu` and `Elu` below zero.
   float alpha = 0;
@@ -95,6 +103,25 @@ struct Binary {
     SquaredDifference,
     Xor
   };
+  /// In the order of `Kind`. Files store these, so they never change.
+  static constexpr std::array kind_names{"Add",
+                                         "Sub",
+                                         "Mul",
+                                         "Div",
+                                         "FloorDiv",
+                                         "Max",
+                                         "Min",
+                                         "Prelu",
+                                         "And",
+                                         "Or",
+                                         "Pow",
+                                         "Atan2",
+                                         "FloorMod",
+                                         "Remainder",
+                                         "ShiftLeft",
+                                         "ShiftRight",
+                                         "SquaredDifference",
+                                         "Xor"};
   Kind kind = Kind::Add;
   Activation activation{};
 
@@ -109,6 +136,8 @@ struct Compare {
   static constexpr Signature signature{.required_inputs = 2, .elementwise = true};
 
   enum class Kind : std::uint8_t { Equal, NotEqual, Less, LessEqual, Greater, GreaterEqual };
+  /// In the order of `Kind`. Files store these, so they never change.
+  static constexpr std::array kind_names{"Equal", "NotEqual", "Less", "LessEqual", "Greater", "GreaterEqual"};
   Kind kind = Kind::Equal;
 
   void types(const Operands& in, Results out) const;

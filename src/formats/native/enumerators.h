@@ -17,6 +17,15 @@ struct Enumerator {
 template <class T>
 inline constexpr std::nullptr_t enumerators_of{};
 
+/// For an operator that lists the names of its kinds itself.
+template <class Owner>
+constexpr auto named_kinds() {
+  std::array<Enumerator<typename Owner::Kind>, Owner::kind_names.size()> kinds{};
+  for (std::size_t i = 0; i < kinds.size(); ++i)
+    kinds[i] = {Owner::kind_names[i], static_cast<Owner::Kind>(i)};
+  return kinds;
+}
+
 template <>
 inline constexpr auto enumerators_of<Layout> = std::to_array<Enumerator<Layout>>(
     {{"ChannelsLast", Layout::ChannelsLast}, {"ChannelsFirst", Layout::ChannelsFirst}});
@@ -32,38 +41,14 @@ inline constexpr auto enumerators_of<Squash> =
                                        {"ReluMinusOneToOne", Squash::ReluMinusOneToOne},
                                        {"None", Squash::None}});
 template <>
-inline constexpr auto enumerators_of<Binary::Kind> =
-    std::to_array<Enumerator<Binary::Kind>>({{"Add", Binary::Kind::Add},
-                                             {"Sub", Binary::Kind::Sub},
-                                             {"Mul", Binary::Kind::Mul},
-                                             {"Div", Binary::Kind::Div},
-                                             {"FloorDiv", Binary::Kind::FloorDiv},
-                                             {"Max", Binary::Kind::Max},
-                                             {"Min", Binary::Kind::Min},
-                                             {"Prelu", Binary::Kind::Prelu},
-                                             {"And", Binary::Kind::And},
-                                             {"Or", Binary::Kind::Or},
-                                             {"Pow", Binary::Kind::Pow},
-                                             {"Atan2", Binary::Kind::Atan2},
-                                             {"FloorMod", Binary::Kind::FloorMod},
-                                             {"Remainder", Binary::Kind::Remainder},
-                                             {"ShiftLeft", Binary::Kind::ShiftLeft},
-                                             {"ShiftRight", Binary::Kind::ShiftRight},
-                                             {"SquaredDifference", Binary::Kind::SquaredDifference},
-                                             {"Xor", Binary::Kind::Xor}});
+inline constexpr auto enumerators_of<Binary::Kind> = named_kinds<Binary>();
 template <>
 inline constexpr auto enumerators_of<BoxSuppression::Kind> =
     std::to_array<Enumerator<BoxSuppression::Kind>>({{"Hard", BoxSuppression::Kind::Hard},
                                                      {"Linear", BoxSuppression::Kind::Linear},
                                                      {"Gaussian", BoxSuppression::Kind::Gaussian}});
 template <>
-inline constexpr auto enumerators_of<Compare::Kind> =
-    std::to_array<Enumerator<Compare::Kind>>({{"Equal", Compare::Kind::Equal},
-                                              {"NotEqual", Compare::Kind::NotEqual},
-                                              {"Less", Compare::Kind::Less},
-                                              {"LessEqual", Compare::Kind::LessEqual},
-                                              {"Greater", Compare::Kind::Greater},
-                                              {"GreaterEqual", Compare::Kind::GreaterEqual}});
+inline constexpr auto enumerators_of<Compare::Kind> = named_kinds<Compare>();
 template <>
 inline constexpr auto enumerators_of<HashProjection::Kind> = std::to_array<Enumerator<HashProjection::Kind>>(
     {{"Bits", HashProjection::Kind::Bits},
@@ -90,40 +75,7 @@ template <>
 inline constexpr auto enumerators_of<Resize::Kind> = std::to_array<Enumerator<Resize::Kind>>(
     {{"Nearest", Resize::Kind::Nearest}, {"Bilinear", Resize::Kind::Bilinear}});
 template <>
-inline constexpr auto enumerators_of<Unary::Kind> =
-    std::to_array<Enumerator<Unary::Kind>>({{"Abs", Unary::Kind::Abs},
-                                            {"Exp", Unary::Kind::Exp},
-                                            {"HardSwish", Unary::Kind::HardSwish},
-                                            {"LeakyRelu", Unary::Kind::LeakyRelu},
-                                            {"Log", Unary::Kind::Log},
-                                            {"Logistic", Unary::Kind::Logistic},
-                                            {"Neg", Unary::Kind::Neg},
-                                            {"Rsqrt", Unary::Kind::Rsqrt},
-                                            {"Sqrt", Unary::Kind::Sqrt},
-                                            {"Tanh", Unary::Kind::Tanh},
-                                            {"Elu", Unary::Kind::Elu},
-                                            {"Floor", Unary::Kind::Floor},
-                                            {"Sin", Unary::Kind::Sin},
-                                            {"Acos", Unary::Kind::Acos},
-                                            {"Acosh", Unary::Kind::Acosh},
-                                            {"Asin", Unary::Kind::Asin},
-                                            {"Asinh", Unary::Kind::Asinh},
-                                            {"Atan", Unary::Kind::Atan},
-                                            {"Atanh", Unary::Kind::Atanh},
-                                            {"Ceil", Unary::Kind::Ceil},
-                                            {"Cos", Unary::Kind::Cos},
-                                            {"Cosh", Unary::Kind::Cosh},
-                                            {"Erf", Unary::Kind::Erf},
-                                            {"ExpLessOne", Unary::Kind::ExpLessOne},
-                                            {"Gelu", Unary::Kind::Gelu},
-                                            {"GeluTanh", Unary::Kind::GeluTanh},
-                                            {"LogOfOnePlus", Unary::Kind::LogOfOnePlus},
-                                            {"Round", Unary::Kind::Round},
-                                            {"Sign", Unary::Kind::Sign},
-                                            {"Sinh", Unary::Kind::Sinh},
-                                            {"Softplus", Unary::Kind::Softplus},
-                                            {"Swish", Unary::Kind::Swish},
-                                            {"Tan", Unary::Kind::Tan}});
+inline constexpr auto enumerators_of<Unary::Kind> = named_kinds<Unary>();
 template <>
 inline constexpr auto enumerators_of<DataType> =
     std::to_array<Enumerator<DataType>>({{"float32", DataType::Float32},
