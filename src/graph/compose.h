@@ -4,7 +4,6 @@
 #include <functional>
 #include <vector>
 
-#include "core/limits.h"
 #include "gannet/network.h"
 #include "graph/composer.h"
 
