@@ -21,7 +21,8 @@ class Network {
   /// that `update` changes; by default it is the shape of `initial`.
   Value state(std::string name, const Tensor& initial, const std::optional<Shape>& shape = {});
 
-  /// Makes `next` the value that `state` has in the next run.
+  /// Makes `next` the value that `state` has in the next run. If both are quantized, their scales and zero
+  /// points must be equal.
   void update(Value state, Value next);
 
   Value constant(const Tensor& tensor, std::string name = {});

@@ -40,11 +40,18 @@ Value Network::state(std::string name, const Tensor& initial, const std::optiona
 }
 
 void Network::update(Value state, Value next) {
-  const auto variable = std::ranges::find(graph_.states, state, &StateVariable::current);
-  require(variable != graph_.states.end(), "value {} is not a state variable", state.id);
+  // States are in the order of their values.
+  const auto variable = std::ranges::lower_bound(graph_.states, state.id, {},
+                                                 [](const StateVariable& each) { return each.current.id; });
+  require(variable != graph_.states.end() && variable->current == state, "value {} is not a state variable",
+          state.id);
   const TensorType& wanted = type(state);
   const TensorType& given = type(next);
-  require(given.data_type == wanted.data_type && given.shape.agrees_with(wanted.shape),
+  // TFLite's converter leaves the zeros that start an int16 cell without a scale.
+  const bool keeps_meaning = !wanted.is_quantized() || !given.is_quantized() ||
+                             (given.quantization.scales == wanted.quantization.scales &&
+                              given.quantization.zero_points == wanted.quantization.zero_points);
+  require(given.data_type == wanted.data_type && keeps_meaning && given.shape.agrees_with(wanted.shape),
           "state '{}' is {}, and cannot become {}", variable->name, wanted, given);
   variable->next = next;
 }

@@ -96,5 +96,30 @@ TEST(Network, RefusesScalesThatKernelsCannotUse) {
               fails_with("the cell's output: 1 scales have 0 zero points"));
 }
 
+TEST(Network, FindsEachStateAmongOtherValues) {
+  Network network;
+  std::vector<std::pair<Value, Value>> pairs;
+  for (int i = 0; i < 5; ++i) {
+    const Value next = zeros(network, {1});
+    pairs.emplace_back(network.state("state", Tensor::of<float>({1}, {0})), next);
+  }
+  for (const auto& [state, next] : pairs) network.update(state, next);
+  for (std::size_t i = 0; i < pairs.size(); ++i) EXPECT_EQ(network.graph().states[i].next, pairs[i].second);
+  EXPECT_THAT(([&] { network.update(pairs[2].second, pairs[2].first); }),
+              fails_with("value 4 is not a state variable"));
+}
+
+TEST(Network, AStateKeepsItsScale) {
+  Network network;
+  const auto zero = [](const Quantization& quantization) {
+    return Tensor::zeros({DataType::Int16, {1}, quantization});
+  };
+  const Value state = network.state("cell", zero({0.5F, 0}));
+  for (const Quantization& other : {Quantization{0.25F, 0}, Quantization{0.5F, 1}})
+    EXPECT_THAT(([&] { network.update(state, network.constant(zero(other))); }), fails_with("cannot become"));
+  EXPECT_NO_THROW(network.update(state, network.constant(zero({0.5F, 0}))));
+  EXPECT_NO_THROW(network.update(network.state("unscaled", zero({})), state));
+}
+
 }  // namespace
 }  // namespace gannet::test
