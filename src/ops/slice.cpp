@@ -103,8 +103,8 @@ Slice::Selection SliceAxes::select(const Operands& in) {
   for (std::size_t i = 0; i < axes.size(); ++i) {
     const int axis = normalize_axis(axes[i], in[0].shape.rank());
     require(steps[i] != 0, "a step cannot be zero");
-    selection.ranges[axis] =
-        range_of({}, 0, begins[i], ends[i], std::clamp(steps[i], -far, far), in[0].shape[axis]);
+    selection.ranges[axis] = range_of({}, 0, std::max(begins[i], -in[0].shape[axis]), ends[i],
+                                      std::clamp(steps[i], -far, far), in[0].shape[axis]);
     selection.shape[axis] = selection.ranges[axis].count;
   }
   return selection;

@@ -63,7 +63,13 @@ class Canceller {
   /// Adds `op` on `inputs` in place of the node, and transposes its results.
   std::vector<Value> rebuild(const Op& op, const std::vector<Value>& inputs, const Order& order) const {
     Declarations types;
-    for (const Value output : node_.outputs) types.emplace_back(elements_of(graph_[output].type));
+    for (const Value output : node_.outputs) {
+      // A declared size is a check that the run must still make.
+      TensorType type = graph_[output].type;
+      for (int axis = 0; type.shape.has_rank() && axis < type.shape.rank(); ++axis)
+        type.shape[static_cast<int>(order[axis])] = graph_[output].type.shape[axis];
+      types.emplace_back(std::move(type));
+    }
     std::vector<Value> results;
     for (const Term result : rewriter_.steps(op, inputs, types)) results.push_back(result.transpose(order));
     return results;

@@ -13,19 +13,11 @@ namespace {
 
 /// Decay takes a float weight toward zero without ever reaching it.
 constexpr double decayed_weight = 0x1p-60;
-/// Beside the strongest channel, one this weak is far below any rounding error.
+/// Beside the largest term of a sum, one this small is far below any rounding error.
 constexpr double negligible_share = 0x1p-70;
 
 /// With one channel, a layer's scales would no longer be per channel, which changes its rounding.
-constexpr std::size_t fewest_channels = 2;
-
-/// The real value of a float weight, and the stored one less its zero point of an integer.
-double weight_at(const Tensor& weights, Index channel, Index position) {
-  return with_type(TypeList<float, std::int8_t, std::uint8_t>{}, weights.type().data_type, [&]<class T>() {
-    return static_cast<double>(reinterpret_cast<const T*>(weights.data())[position]) -
-           weights.type().quantization.zero_point(channel);
-  });
-}
+constexpr Index fewest_channels = 2;
 
 Tensor with_channels(const Tensor& tensor, int axis, const std::vector<Index>& kept) {
   TensorType type = tensor.type();
@@ -119,22 +111,24 @@ class ChannelPruner {
     }
   }
 
-  /// For each channel, the largest weight that reads it, or the first that has not decayed. Nothing if every
-  /// channel has one.
-  static std::vector<double> strengths_in(const Tensor& filter) {
+  /// The channels that only zero or decayed weights read. Most layers have none, which a row or two shows.
+  static std::vector<Index> weak_channels(const Tensor& filter) {
     const Shape& shape = filter.type().shape;
-    std::vector<double> strengths(shape.back());
     std::vector<Index> weak(shape.back());
     std::iota(weak.begin(), weak.end(), 0);
-    for (Index first = 0; first < shape.count() && !weak.empty(); first += shape.back()) {
-      const Index output = first / shape.count(1, shape.rank());
-      std::erase_if(weak, [&](Index channel) {
-        const double size = std::abs(weight_at(filter, output, first + channel));
-        if (!(size <= strengths[channel])) strengths[channel] = size;
-        return !(size <= decayed_weight);
-      });
-    }
-    return weak.empty() ? std::vector<double>{} : strengths;
+    with_type(TypeList<float, std::int8_t, std::uint8_t>{}, filter.type().data_type, [&]<class T>() {
+      const std::span<const T> all = filter.as<T>();
+      for (Index first = 0; first < std::ssize(all) && !weak.empty(); first += shape.back()) {
+        const double zero = filter.type().quantization.zero_point(first / (std::ssize(all) / shape[0]));
+        std::erase_if(
+            weak, [&](Index channel) { return !(std::abs(all[first + channel] - zero) <= decayed_weight); });
+      }
+    });
+    return weak;
+  }
+
+  double bias_size(const Node& layer, Index channel) const {
+    return layer.input(2) ? std::abs(graph_[layer.inputs[2]].constant.value().as<float>()[channel]) : 0;
   }
 
   /// About how large a float channel is after `path`, for inputs of size 1.
@@ -146,8 +140,7 @@ class ChannelPruner {
         const std::size_t depth = all.size() / weights(*node).type().shape[0];
         double gain = 0;
         for (const float weight : all.subspan(channel * depth, depth)) gain += std::abs(weight);
-        size = size * gain +
-               (node->input(2) ? std::abs(graph_[node->inputs[2]].constant.value().as<float>()[channel]) : 0);
+        size = size * gain + bias_size(*node, channel);
       }
       const Activation& clamp = *activation_of(node->op);
       size += std::max({0.0F, clamp.min, -clamp.max});
@@ -155,23 +148,37 @@ class ChannelPruner {
     return size;
   }
 
+  /// Leaves in `weak` the float channels that add nothing to any of the reader's sums.
+  void keep_negligible(std::vector<Index>& weak, const std::vector<Node*>& path, const Node& reader) const {
+    const Shape& shape = weights(reader).type().shape;
+    std::vector<double> sizes(shape.back());
+    for (Index channel = 0; channel < shape.back(); ++channel) sizes[channel] = size_after(path, channel);
+    const Index depth = shape.count(1, shape.rank());
+    for (Index output = 0; output < shape[0]; ++output) {
+      const std::span<const float> row = weights(reader).as<float>().subspan(output * depth, depth);
+      const auto largest_term = [&](Index channel) {
+        double largest = 0;
+        for (Index at = channel; at < depth; at += shape.back())
+          largest = std::max(largest, std::abs(row[at]) * sizes[channel]);
+        return largest;
+      };
+      double largest = bias_size(reader, output);
+      for (Index channel = 0; channel < shape.back(); ++channel)
+        largest = std::max(largest, largest_term(channel));
+      std::erase_if(weak, [&](Index channel) {
+        return !std::isfinite(largest) || largest_term(channel) > largest * negligible_share;
+      });
+    }
+  }
+
   std::vector<Index> needed_channels(const std::vector<Node*>& path, const Node& reader) const {
-    const std::vector<double> strengths = strengths_in(weights(reader));
-    std::vector<Index> kept(weights(reader).type().shape.back());
-    std::iota(kept.begin(), kept.end(), 0);
-    if (strengths.empty()) return kept;
-    std::vector<double> effects = strengths;
-    for (const Index channel : kept) {
-      if (effects[channel] != 0 && weights(reader).type().data_type == DataType::Float32)
-        effects[channel] *= size_after(path, channel);
-    }
-    const double bar = std::ranges::max(effects) * negligible_share;
+    const TensorType& filter = weights(reader).type();
+    std::vector<Index> weak = weak_channels(weights(reader));
+    if (!weak.empty() && filter.data_type == DataType::Float32) keep_negligible(weak, path, reader);
+    weak.resize(std::clamp<Index>(filter.shape.back() - fewest_channels, 0, std::ssize(weak)));
     std::vector<Index> needed;
-    for (const Index channel : kept) {
-      const bool is_unread = strengths[channel] == 0 || (strengths[channel] <= decayed_weight &&
-                                                         std::isfinite(bar) && effects[channel] < bar);
-      if (!is_unread || needed.size() + kept.size() - channel <= fewest_channels) needed.push_back(channel);
-    }
+    std::ranges::set_difference(std::views::iota(Index{0}, filter.shape.back()), weak,
+                                std::back_inserter(needed));
     return needed;
   }
 

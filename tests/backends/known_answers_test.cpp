@@ -141,5 +141,20 @@ TEST_P(KnownAnswers, WeightsMayArriveAtRunTime) {
               ElementsAre(11));
 }
 
+TEST_P(KnownAnswers, HugeVectorsHaveADirection) {
+  Network network;
+  network.output("y", network.add(L2Normalize{}, {network.input("x", {DataType::Float32, {2}})}));
+  EXPECT_THAT(elements<float>(run(network, {Tensor::of<float>({2}, {3e19F, 4e19F})})[0]),
+              testing::Pointwise(testing::FloatNear(1e-6F), {0.6F, 0.8F}));
+}
+
+TEST_P(KnownAnswers, ABackwardSliceFromBeforeTheStartTakesTheFirstElement) {
+  Network network;
+  const auto list = [&](int number) { return network.integers({number}); };
+  network.output("y", network.add(SliceAxes{}, {network.input("x", {DataType::Float32, {3}}), list(-9),
+                                                list(-9), list(-1), list(0)}));
+  EXPECT_THAT(elements<float>(run(network, {Tensor::of<float>({3}, {7, 8, 9})})[0]), testing::ElementsAre(7));
+}
+
 }  // namespace
 }  // namespace gannet::test

@@ -113,5 +113,16 @@ TEST(Transposes, StayAheadOfAQuantizedProduct) {
   EXPECT_EQ(run(runner, {Tensor::of<std::int8_t>({2, 2}, {1, 1, 100, 4})})[0].as<std::int8_t>()[0], 2);
 }
 
+TEST_F(Optimize, KeepsTheCheckOfADeclaredSizeWhenItMovesATranspose) {
+  Network open;
+  const Value turned =
+      open.add(Transpose{}, {open.input("x", {DataType::Float32, {3, unknown}}), open.integers({1, 0})});
+  open.output("y", open.add(Unary{Unary::Kind::Neg}, {open.add(Cast{DataType::Float32}, {turned},
+                                                               TensorType{DataType::Float32, {2, 3}})}));
+  Runner runner{Program{open}};
+  EXPECT_EQ(run(runner, {draw.tensor({DataType::Float32, {3, 2}})})[0].type().shape, (Shape{2, 3}));
+  EXPECT_THROW(run(runner, {draw.tensor({DataType::Float32, {3, 4}})}), Error);
+}
+
 }  // namespace
 }  // namespace gannet::test

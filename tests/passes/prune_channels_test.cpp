@@ -61,5 +61,17 @@ TEST(PruneChannels, DropsADecayedWeightOnlyIfItsChannelIsNotHuge) {
   }
 }
 
+TEST(PruneChannels, KeepsADecayedWeightThatIsAllOfASum) {
+  Network network;
+  Value x = network.input("x", {DataType::Float32, {1, 1}});
+  for (const Tensor& weights :
+       {Tensor::of<float>({3, 1}, {1, 1, 1}), Tensor::of<float>({2, 3}, {1, 1, 0, 0, 0, 1e-25F}),
+        Tensor::of<float>({1, 2}, {0, 1e25F})})
+    x = network.add(FullyConnected{}, {x, network.constant(weights)});
+  network.output("y", x);
+  Runner runner{Program{network}};
+  EXPECT_NEAR(run(runner, {Tensor::of<float>({1, 1}, {1})})[0].as<float>()[0], 1, 1e-5);
+}
+
 }  // namespace
 }  // namespace gannet::test

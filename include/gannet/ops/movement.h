@@ -129,7 +129,8 @@ struct Slice {
   Selection select(const Operands& in) const;
 };
 
-/// Inputs: the data; a begin, an end and a step for some of its axes; and those axes.
+/// Inputs: the data; a begin, an end and a step for some of its axes; and those axes. As in ONNX, and unlike
+/// NumPy, a backward range that begins before the first element begins at it.
 struct SliceAxes {
   static constexpr std::string_view name = "SliceAxes";
   static constexpr Signature signature{

@@ -42,8 +42,10 @@ Refusal refusal_of(const Unary& op, const Operands& in, const TensorType& /*resu
   using enum Unary::Kind;
   if (in[0].is_quantized()) return needs_table;
   if (in[0].data_type != DataType::Float32) return type_refusal(in[0]);
-  constexpr std::array rare{Acos, Acosh, Asin, Asinh, Atan, Atanh, Cosh, ExpLessOne, LogOfOnePlus, Sinh, Tan};
-  if (std::ranges::count(rare, op.kind) != 0)
+  constexpr std::array taken{Abs,      Ceil,      Cos,       Elu,  Erf,      Exp, Floor, Gelu,
+                             GeluTanh, HardSwish, LeakyRelu, Log,  Logistic, Neg, Round, Rsqrt,
+                             Sign,     Sin,       Softplus,  Sqrt, Swish,    Tanh};
+  if (std::ranges::count(taken, op.kind) == 0)
     return fmt::format("it has no kernel for {}", to_string(op.kind));
   return {};
 }

@@ -1,4 +1,5 @@
 #include "formats/native/codec.h"
+#include "formats/flex_buffer.h"
 
 #include <flatbuffers/flexbuffers.h>
 
@@ -162,17 +163,9 @@ std::vector<std::uint8_t> encode_attributes(const Op& op,
 
 Op decode_op(std::string_view name, std::span<const std::uint8_t> attributes,
              std::span<const Subgraph> subgraphs) {
-  // A copy, because a FlexBuffer needs more alignment than a list of bytes has. The zero ends any key.
-  std::vector<std::uint8_t> bytes(attributes.begin(), attributes.end());
-  bytes.push_back(0);
-  // Without this record, a list is verified again for each reference to it.
-  std::vector<std::uint8_t> verified;
-  require(flexbuffers::VerifyBuffer(bytes.data(), attributes.size(), &verified),
-          "its attributes are corrupt");
+  const FlexBuffer stored{attributes, "attributes"};
   Op op = op_named(name, static_cast<const Op*>(nullptr));
-  std::visit(
-      [&](auto& self) { Decoder{subgraphs}(flexbuffers::GetRoot(bytes.data(), attributes.size()), self); },
-      op);
+  std::visit([&](auto& self) { Decoder{subgraphs}(stored.root(), self); }, op);
   return op;
 }
 

@@ -1,19 +1,12 @@
-#include <flatbuffers/flexbuffers.h>
-
+#include "formats/flex_buffer.h"
 #include "formats/tflite/converters.h"
 
 namespace gannet::tflite {
 namespace {
 
 void convert_detection(const Translation& source) {
-  // A copy, because a FlexBuffer needs more alignment than a list of bytes has. The zero ends any key.
-  std::vector<std::uint8_t> bytes(source.custom_options().begin(), source.custom_options().end());
-  const std::size_t size = bytes.size();
-  bytes.push_back(0);
-  // Without this record, a list is verified again for each reference to it.
-  std::vector<std::uint8_t> verified;
-  require(flexbuffers::VerifyBuffer(bytes.data(), size, &verified), "its options are corrupt");
-  const flexbuffers::Map options = flexbuffers::GetRoot(bytes.data(), size).AsMap();
+  const FlexBuffer stored{source.custom_options(), "options"};
+  const flexbuffers::Map options = stored.root().AsMap();
   const auto option = [&](const char* key) {
     const flexbuffers::Reference value = options[key];
     require(value.IsNumeric(), "option '{}' is missing", key);

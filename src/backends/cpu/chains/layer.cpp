@@ -22,6 +22,12 @@ Refusal window_refusal(const Window& window, const Shape& image, const Shape& fi
     if (reach > widest_window || reach * image.back() > Shape::max_elements / 16)
       return "the window is too wide";
   }
+  // A depthwise filter is packed for each padding that it can meet.
+  constexpr int most_paddings = 8;
+  const int axis = column_axis(filter);
+  if (window.padding != Padding::Explicit && image[axis + 1] == unknown &&
+      window.strides[axis] > most_paddings && filter.back() == 1)
+    return "the stride is too long for an open width";
   return {};
 }
 

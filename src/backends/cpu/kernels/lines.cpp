@@ -196,9 +196,15 @@ void layer_norm(const LayerNorm& op, const float* gain, const float* bias, const
 
 void l2_normalize(const Lines& lines) {
   for_each_real_line(lines, [&](const RealLine& line, float* out, const float* end) GANNET_INLINE {
-    const F32 length = hn::Sqrt(line.sum([](F32 x, Index) GANNET_INLINE { return x * x; }));
-    line.write(out, end, [scale = real(1) / at_least(real(1e-6F), length)](F32 x, Index) GANNET_INLINE {
-      return x * scale;
+    const auto length_of = [&](F32 unit) GANNET_INLINE {
+      return hn::Sqrt(line.sum([=](F32 x, Index) GANNET_INLINE { return (x * unit) * (x * unit); }));
+    };
+    // If the squares overflow, it measures again in a larger unit.
+    F32 unit = real(1);
+    F32 length = length_of(unit);
+    if (hn::GetLane(length) > 0x1p63F) length = length_of(unit = real(0x1p-80F));
+    line.write(out, end, [unit, scale = real(1) / at_least(real(1e-6F), length)](F32 x, Index) GANNET_INLINE {
+      return x * unit * scale;
     });
   });
 }

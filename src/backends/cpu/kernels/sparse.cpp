@@ -33,19 +33,24 @@ HWY_NOINLINE void sparse_patch(const SparseLayer& layer, const Rows& rows, const
     for (Index channel = 0; channel < count; channel += 2) {
       // The first pair holds the biases, and the number of pairs that follow.
       const SparseLayer::Pair* const last = weights + 1 + weights->inputs[0];
-      F32 sums[2][Vectors];
-      GANNET_UNROLL for (int i = 0; i < 2 * Vectors; ++i) sums[i % 2][i / 2] =
-          hn::Set(f32, weights->values[i % 2]);
+      F32 sums[2 * Vectors];
+      GANNET_UNROLL for (int i = 0; i < 2 * Vectors; ++i) sums[i] =
+          hn::Set(f32, weights->values[i / Vectors]);
       while (++weights != last) {
-        GANNET_UNROLL for (int side = 0; side < 2; ++side) {
+        const auto add = [&](int side) GANNET_INLINE {
           const F32 weight = hn::Set(f32, weights->values[side]);
           const float* input = inputs + weights->inputs[side] * line;
-          GANNET_UNROLL for (int i = 0; i < Vectors; ++i) sums[side][i] =
-              hn::MulAdd(weight, load(f32, input + i * lanes), sums[side][i]);
-        }
+          // An address of two registers would cost each multiply-add another step.
+          asm("" : "+r"(input));
+          F32* own = sums + Index{side} * Vectors;
+          GANNET_UNROLL for (int i = 0; i < Vectors; ++i) own[i] =
+              hn::MulAdd(weight, load(f32, input + i * lanes), own[i]);
+        };
+        add(0);
+        add(1);
       }
       GANNET_UNROLL for (int i = 0; i < 2 * Vectors; ++i)
-          store(clamp(sums[i / Vectors][i % Vectors]), results + channel * line + i * lanes);
+          store(clamp(sums[i]), results + channel * line + i * lanes);
     }
     for (Index y = 0; y < patch.count; ++y) {
       transpose({reinterpret_cast<std::byte*>(results + y * patch.width),

@@ -212,6 +212,7 @@ Task task_for(const MatMul& op, const Site& site) {
   if (site.result.is_quantized())
     form.rescales.assign(form.columns, matrix_rescale(op, site.in, site.result));
   std::vector<Walk<2>::Offsets> entries;
+  check_block_size(result.count(0, rank - 2) * sizeof(entries[0]));
   matrix_pairs(a, site.in[1].shape, result).for_each([&](const auto& at) { entries.push_back(at); });
   return product_task(site, form, std::move(entries));
 }
