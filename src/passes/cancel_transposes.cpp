@@ -75,12 +75,14 @@ class Canceller {
     return results;
   }
 
-  /// For a node whose inputs are all transposed alike, but for constants and single elements.
+  /// For a node whose inputs are all transposed alike, but for constants and vectors, which cost nothing to
+  /// turn.
   std::vector<Value> sink_every_input(const Op& op) const {
     std::optional<Order> order;
     std::vector<Value> inputs = node_.inputs;
     const auto is_free = [&](Value input) {
-      return graph_[input].constant || graph_[input].type.shape.count() == 1;
+      const Shape& shape = graph_[input].type.shape;
+      return graph_[input].constant || shape.count() == 1 || (shape.has_rank() && shape.rank() == 1);
     };
     for (Value& input : inputs) {
       if (is_free(input)) continue;

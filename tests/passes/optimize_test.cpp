@@ -113,6 +113,15 @@ TEST(Transposes, StayAheadOfAQuantizedProduct) {
   EXPECT_EQ(run(runner, {Tensor::of<std::int8_t>({2, 2}, {1, 1, 100, 4})})[0].as<std::int8_t>()[0], 2);
 }
 
+TEST_F(Optimize, CancelsTransposesAroundArithmeticWithAVector) {
+  const auto turn = [&](Value value) {
+    return network.add(Transpose{}, {value, network.integers({0, 1, 3, 2})});
+  };
+  const Value vector = network.input("v", {DataType::Float32, {6}});
+  expect_left(turn(network.add(Binary{Binary::Kind::Sub}, {turn(x), vector})),
+              {"ExpandDims", "Transpose", "Sub"});
+}
+
 TEST_F(Optimize, KeepsTheCheckOfADeclaredSizeWhenItMovesATranspose) {
   Network open;
   const Value turned =

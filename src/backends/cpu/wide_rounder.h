@@ -19,8 +19,8 @@ class WideRounder {
   const Isa& isa_;
   Index channels_, parts_, high_parts_;
   Bounds bounds_;
-  std::vector<std::int32_t> mantissas_;
-  std::vector<std::int64_t> offsets_, shifts_;
+  std::vector<std::int32_t> mantissas_, excesses_;
+  std::vector<std::uint64_t> offsets_, shifts_;
 };
 
 }  // namespace gannet::cpu

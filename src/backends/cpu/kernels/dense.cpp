@@ -6,16 +6,6 @@
 namespace gannet::cpu::GANNET_TARGET {
 namespace {
 
-/// Fetches the next panel's weights, a little at each step, while the tiles of this one are computed.
-struct Lookahead {
-  HWY_INLINE void advance() {
-    __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);  // NOLINT(performance-no-int-to-ptr)
-    address += step;
-  }
-
-  std::uintptr_t address, step;
-};
-
 /// Calls `step(input, weights)` for each step of a panel, on the pixel at `position`.
 template <class Sums, int Blocks, class Step>
 HWY_INLINE void walk_panel(const Panel& panel, const std::byte* const* rows, Index position, Index word_step,
@@ -94,7 +84,7 @@ HWY_NOINLINE void tiles(const DenseLayer& layer, const Panel& panel, const std::
     add_panel<Sums, Pixels>(sums, group_step, pixel_step, word_step, [&](const auto& step) GANNET_INLINE {
       walk_panel<Sums, Blocks>(panel, rows, position, word_step,
                                [&](const std::byte* input, const std::byte* weights) GANNET_INLINE {
-                                 if constexpr (HWY_ARCH_X86) ahead.advance();
+                                 ahead.advance();
                                  step(input, weights);
                                });
     });
@@ -126,10 +116,9 @@ void panel_rows(const DenseLayer& layer, const Panel& panel, const Rows& rows) {
     --whole;
     rest += tile_pixels - half;
   }
-  const auto passes = static_cast<std::uint32_t>(rows.count * ((rows.width + tile_pixels - 1) / tile_pixels));
+  const Index passes = rows.count * ((rows.width + tile_pixels - 1) / tile_pixels);
   const Panel& next = &panel + 1 != layer.panels + layer.panel_count ? (&panel)[1] : panel;
-  Lookahead ahead{reinterpret_cast<std::uintptr_t>(next.weights),
-                  (std::uint32_t{Blocks * vector_bytes} + passes - 1) / passes};
+  Lookahead ahead{next.weights, Blocks * vector_bytes, passes};
   for (Index row = 0; row < rows.count; ++row) {
     const std::byte* const* inputs = rows.inputs + row * rows.window_rows;
     std::byte* out = rows.outputs[row];

@@ -190,12 +190,14 @@ struct SparseLayer {
   LayerOutput output;
 };
 
-/// Turns the int32 sums of an int16 layer to results: (sum * mantissa + offset) >> shift. The 64-bit arrays
-/// hold each block's even channels, then its odd ones.
+/// Turns the int32 sums of an int16 layer to results: ((sum * mantissa + offset) >> shift) - excess. It is
+/// all unsigned, as AVX2 cannot shift a signed 64-bit number. The 64-bit arrays hold each block's even
+/// channels, then its odd ones.
 struct WideScalings {
   const std::int32_t* mantissas;
-  const std::int64_t* offsets;
-  const std::int64_t* shifts;
+  const std::uint64_t* offsets;
+  const std::uint64_t* shifts;
+  const std::int32_t* excesses;
   /// A long sum comes in this many parts, each a list of blocks, so that none overflows.
   Index parts;
   /// The first ones count 256 times.

@@ -32,7 +32,7 @@ struct Product {
 struct PanelProduct {
   const std::byte* rows;
   Index row_bytes, count, words;
-  /// For each word, a vector for each block.
+  /// For each word, a vector for each block. What follows them is fetched ahead.
   const std::byte* weights;
   Index weight_step, blocks;
   std::byte* sums;

@@ -6,8 +6,9 @@ namespace gannet::cpu::GANNET_TARGET {
 namespace {
 
 template <class Sums, int Rows, int Blocks>
-HWY_NOINLINE void panel_tiles(const PanelProduct& shared, Index first, Index last) {
+HWY_NOINLINE void panel_tiles(const PanelProduct& shared, Index first, Index last, Lookahead& progress) {
   const PanelProduct job = shared;
+  Lookahead ahead = progress;
   const std::byte* const last_weights = job.weights + job.words * job.weight_step;
   for (Index row = first; row < last; row += Rows) {
     typename Sums::Vector sums[Rows][Blocks];
@@ -15,6 +16,7 @@ HWY_NOINLINE void panel_tiles(const PanelProduct& shared, Index first, Index las
     const std::byte* input = job.rows + row * job.row_bytes;
     const std::byte* weights = job.weights;
     do {
+      ahead.advance();
       add_products<Sums>(
           sums, [&](int i) GANNET_INLINE { return input + i * job.row_bytes; },
           [&](int block) GANNET_INLINE { return load(i32, weights + block * vector_bytes); });
@@ -23,6 +25,7 @@ HWY_NOINLINE void panel_tiles(const PanelProduct& shared, Index first, Index las
     } while (weights != last_weights);
     store_tile<Sums>(sums, job.sums + row * job.sum_step, job.sum_step);
   }
+  progress = ahead;
 }
 
 }  // namespace
@@ -31,10 +34,12 @@ template <class Sums>
 void panel_product(const PanelProduct& shared) {
   const Index whole = shared.count / tile_pixels * tile_pixels;
   with_constant<1, tile_blocks>(shared.blocks, [&]<int Blocks>() GANNET_INLINE {
-    if (whole > 0) panel_tiles<Sums, tile_pixels, Blocks>(shared, 0, whole);
+    Lookahead ahead{shared.weights + shared.words * shared.weight_step, Blocks * vector_bytes,
+                    (shared.count + tile_pixels - 1) / tile_pixels};
+    if (whole > 0) panel_tiles<Sums, tile_pixels, Blocks>(shared, 0, whole, ahead);
     if (whole == shared.count) return;
     with_constant<1, tile_pixels - 1>(shared.count - whole, [&]<int Rows>() GANNET_INLINE {
-      panel_tiles<Sums, Rows, Blocks>(shared, whole, shared.count);
+      panel_tiles<Sums, Rows, Blocks>(shared, whole, shared.count, ahead);
     });
   });
 }

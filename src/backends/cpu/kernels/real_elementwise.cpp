@@ -30,11 +30,6 @@ HWY_INLINE F32 power(F32 a, F32 b) {
   return exp(b * log(hn::Abs(a))) | sign_if_odd;
 }
 
-HWY_INLINE F32 gelu(F32 x) {
-  const F32 tail = erf_complement(x * real(0.707106781F)) * real(0.5F);
-  return x * if_negative(x, tail, real(1) - tail);
-}
-
 }  // namespace
 
 void real_unary(const Unary& op, const float* in, float* out, Index count) {

@@ -95,4 +95,24 @@ HWY_INLINE F32 erf(F32 x) {
   return hn::IfThenElse(square < real(0.02F), series * x, hn::CopySign(real(1) - erf_complement(x), x));
 }
 
+/// To within 3e-7. The polynomials are minimax fits: to the binary logarithm of the normal distribution's
+/// tail, and to 2^x between -1/2 and 1/2.
+HWY_INLINE F32 gelu(F32 x) {
+  const F32 size = at_most(real(10), hn::Abs(x));
+  F32 logarithm = real(2.38624969e-5F);
+  GANNET_UNROLL for (const float term :
+                     {-6.89346773e-4F, 7.82351525e-3F, -0.0530276739F, -0.459041515F, -1.15112185F, -1.0F}) {
+    logarithm = hn::MulAdd(logarithm, size, real(term));
+  }
+  const F32 magic = real(0x1.8p23F + 127);
+  const F32 shifted = logarithm + magic;
+  const F32 rest = logarithm - (shifted - magic);
+  F32 power = real(1.32647423e-3F);
+  GANNET_UNROLL for (const float term : {9.67151798e-3F, 0.0555073376F, 0.24022242F, 0.693146978F, 1.0F}) {
+    power = hn::MulAdd(power, rest, real(term));
+  }
+  const F32 octaves = hn::BitCast(f32, hn::ShiftLeft<23>(hn::BitCast(i32, shifted)));
+  return hn::NegMulAdd(size * octaves, power, at_least(real(0), x));
+}
+
 }  // namespace gannet::cpu::GANNET_TARGET

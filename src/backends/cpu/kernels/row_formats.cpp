@@ -110,28 +110,38 @@ void export_interleaved(const RowFormat& format, const std::byte* from, std::byt
 }
 
 void export_wide(const RowFormat& format, const WideScalings& shared, const std::byte* from, std::byte* to) {
+  const hn::ScalableTag<std::uint64_t> u64;
   const WideScalings job = shared;
+  const Index channels = format.channels;
   const Index part_bytes = format.blocks * vector_bytes;
-  auto* out = reinterpret_cast<std::int16_t*>(to);
-  const std::int16_t* end = out + format.width * format.channels;
+  const std::int16_t* end = reinterpret_cast<std::int16_t*>(to) + format.width * channels;
   const I32 min = hn::Set(i32, job.min);
   const I32 max = hn::Set(i32, job.max);
-  for (; out != end; out += format.channels, from += job.parts * part_bytes) {
-    for (Index at = 0; at < format.channels; at += lanes) {
-      const I32 mantissas = load(i32, job.mantissas + at);
-      auto even = load(i64, job.offsets + at);
-      auto odd = load(i64, job.offsets + at + lanes / 2);
-      for (Index part = 0; part < job.parts; ++part) {
-        const I32 sums = load(i32, from + part * part_bytes + at * word_bytes);
-        const I32 factors = part < job.high_parts ? hn::ShiftLeft<8>(mantissas) : mantissas;
-        even += hn::MulEven(sums, factors);
-        odd += hn::MulEven(odd_lanes(sums), odd_lanes(factors));
+  // A pixel's last block runs into the next pixel, so it goes first, and is then overwritten.
+  for (Index at = (format.blocks - 1) * lanes; at >= 0; at -= lanes) {
+    const I32 mantissas = load(i32, job.mantissas + at);
+    const I32 excesses = load(i32, job.excesses + at);
+    const auto even_offsets = load(u64, job.offsets + at);
+    const auto odd_offsets = load(u64, job.offsets + at + lanes / 2);
+    const auto even_shifts = load(u64, job.shifts + at);
+    const auto odd_shifts = load(u64, job.shifts + at + lanes / 2);
+    const auto export_block = [&](Index parts, Index high_parts) GANNET_INLINE {
+      const std::byte* sums = from + at * word_bytes;
+      auto* out = reinterpret_cast<std::int16_t*>(to) + at;
+      for (Index x = 0; x < format.width; ++x, out += channels) {
+        auto even = even_offsets;
+        auto odd = odd_offsets;
+        for (Index part = 0; part < parts; ++part, sums += part_bytes) {
+          const I32 factors = part < high_parts ? hn::ShiftLeft<8>(mantissas) : mantissas;
+          even += hn::BitCast(u64, hn::MulEven(load(i32, sums), factors));
+          odd += hn::BitCast(u64, hn::MulEven(odd_lanes(load(i32, sums)), odd_lanes(factors)));
+        }
+        const I32 results = hn::OddEven(hn::BitCast(i32, hn::ShiftLeft<32>(hn::Shr(odd, odd_shifts))),
+                                        hn::BitCast(i32, hn::Shr(even, even_shifts)));
+        store_until(hn::DemoteTo(half_i16, hn::Min(hn::Max(results - excesses, min), max)), out, end);
       }
-      even = hn::Shr(even, load(i64, job.shifts + at));
-      odd = hn::ShiftLeft<32>(hn::Shr(odd, load(i64, job.shifts + at + lanes / 2)));
-      const I32 results = hn::OddEven(hn::BitCast(i32, odd), hn::BitCast(i32, even));
-      store_until(hn::DemoteTo(half_i16, hn::Min(hn::Max(results, min), max)), out + at, end);
-    }
+    };
+    job.parts == 1 ? export_block(1, 0) : export_block(job.parts, job.high_parts);
   }
 }
 

@@ -5,6 +5,22 @@
 
 namespace gannet::cpu::GANNET_TARGET {
 
+/// Fetches the next panel's weights, a little at each step, while the tiles of this one are computed.
+struct Lookahead {
+  /// The weights of each step have `bytes`, and are walked once for each of `passes` tiles.
+  HWY_INLINE Lookahead(const std::byte* next, std::uint32_t bytes, Index passes)
+      : address(reinterpret_cast<std::uintptr_t>(next)),
+        step((bytes - 1) / static_cast<std::uint32_t>(passes) + 1) {}
+
+  HWY_INLINE void advance() {
+    if constexpr (!HWY_ARCH_X86) return;
+    __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);  // NOLINT(performance-no-int-to-ptr)
+    address += step;
+  }
+
+  std::uintptr_t address, step;
+};
+
 /// Sets each row of a tile to `bias(block)`.
 template <class Vector, int Rows, int Blocks, class Bias>
 HWY_INLINE void start_tile(Vector (&sums)[Rows][Blocks], const Bias& bias) {
