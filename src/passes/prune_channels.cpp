@@ -138,8 +138,9 @@ class ChannelPruner {
       if (is_layer(*node)) {
         const std::span<const float> all = weights(*node).as<float>();
         const std::size_t depth = all.size() / weights(*node).type().shape[0];
-        double gain = 0;
-        for (const float weight : all.subspan(channel * depth, depth)) gain += std::abs(weight);
+        const std::span<const float> own = all.subspan(channel * depth, depth);
+        const float gain = std::transform_reduce(own.begin(), own.end(), 0.0F, std::plus{},
+                                                 [](float weight) { return std::abs(weight); });
         size = size * gain + bias_size(*node, channel);
       }
       const Activation& clamp = *activation_of(node->op);
@@ -163,11 +164,14 @@ class ChannelPruner {
         return largest;
       };
       double largest = bias_size(reader, output);
+      const auto counts = [&](Index channel) {
+        return !std::isfinite(largest) || largest_term(channel) > largest * negligible_share;
+      };
+      // The bias alone mostly settles it.
+      if (std::ranges::none_of(weak, counts)) continue;
       for (Index channel = 0; channel < shape.back(); ++channel)
         largest = std::max(largest, largest_term(channel));
-      std::erase_if(weak, [&](Index channel) {
-        return !std::isfinite(largest) || largest_term(channel) > largest * negligible_share;
-      });
+      std::erase_if(weak, counts);
     }
   }
 
