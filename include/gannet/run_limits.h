@@ -17,7 +17,7 @@ class Interrupted : public Error {
 };
 
 /// When to give up on a run. They are checked between kernels, turns of a loop and steps of a sequence, and
-/// inside the long kernels of `CpuRef`.
+/// inside long kernels on the CPU.
 struct RunLimits {
   using Clock = std::chrono::steady_clock;
 
