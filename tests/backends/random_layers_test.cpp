@@ -206,6 +206,35 @@ TEST_P(RandomLayers, Depthwise) {
   });
 }
 
+TEST(RealLayers, DepthwiseReadsLongRowsOfWholeVectorsInPlace) {
+  for_each_draw(100, [](Draw& draw) {
+    Network network;
+    const Shape image{draw.integer(1, 2), draw.integer(1, 7), draw.integer(14, 45), draw.pick({8, 16, 48})};
+    const int size = draw.pick({3, 5});
+    const Conv conv{draw_window(draw, size, false), draw.activation()};
+    network.output("y", add_weighted(draw, network, conv, network.input("x", {DataType::Float32, image}),
+                                     {image[3], size, size, 1}));
+    expect_engines_agree(network, draw.inputs(network));
+  });
+}
+
+TEST(RealLayers, ShortcutsWithFewerChannelsAgree) {
+  for_each_draw(100, [](Draw& draw) {
+    Network network;
+    const Value x = network.input(
+        "x", {DataType::Float32,
+              {draw.integer(1, 2), draw.integer(1, 40), draw.integer(1, 40), draw.integer(1, 35)}});
+    const int before = draw.pick({0, 0, 0, 1});
+    const int after = draw.integer(1, 20);
+    const Value wide = network.add(Pad{}, {x, network.integers({0, 0, 0, 0, 0, 0, before, after})});
+    const Value y = add_pointwise(draw, network, x, network.type(wide).shape.back());
+    const Binary op{draw.pick({Binary::Kind::Add, Binary::Kind::Add, Binary::Kind::Mul}), draw.activation()};
+    network.output("y", network.add(op, draw.one_in(2) ? std::vector{y, wide} : std::vector{wide, y}));
+    if (draw.one_in(6)) network.output("wide", wide);
+    expect_engines_agree(network, draw.inputs(network));
+  });
+}
+
 TEST_P(RandomLayers, FullyConnected) {
   for_each_draw(60, [](Draw& draw) {
     Network network;

@@ -1,6 +1,7 @@
 #include "backends/common/detection.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -18,6 +19,12 @@ struct Detection {
   std::int32_t label;
   std::int32_t anchor;
 };
+
+/// An anchor and its score as one number, which is larger for a higher score, and then for an earlier anchor.
+std::uint64_t rank_of(float score, std::int32_t anchor) {
+  const auto bits = std::bit_cast<std::uint32_t>(score + 0.0F);
+  return std::uint64_t{score < 0 ? ~bits : bits | 1U << 31} << 32 | ~static_cast<std::uint32_t>(anchor);
+}
 
 /// Reads the real values of a float or 8-bit tensor.
 class RealReader {
@@ -66,9 +73,11 @@ class Detector {
         encoding_size_(in[0].shape[2]),
         score_columns_(in[1].shape[2]) {}
 
-  /// Room for every candidate of one class after the best so far, and for one box's labels.
+  /// Room for the rank of every anchor, for the best boxes so far and those of one class, and for one box's
+  /// labels.
   std::size_t scratch_bytes() const {
-    return (Index{anchors_} + op_.max_detections) * sizeof(Detection) + op_.classes * sizeof(std::int32_t);
+    return anchors_ * sizeof(std::uint64_t) + most_boxes() * sizeof(Detection) +
+           op_.classes * sizeof(std::int32_t);
   }
 
   void operator()(const Call& call) const {
@@ -86,11 +95,13 @@ class Detector {
   }
 
  private:
+  Index most_boxes() const { return Index{2} * op_.max_detections; }
+
   void detect(const Call& call, Pacer& pacer, Index rows) const {
     std::fill_n(call.out<Box>(0), rows, Box{});
     std::fill_n(call.out<float>(1), rows, 0.0F);
     std::fill_n(call.out<float>(2), rows, 0.0F);
-    auto* detections = reinterpret_cast<Detection*>(call.scratch);
+    auto* detections = reinterpret_cast<Detection*>(call.scratch + anchors_ * sizeof(std::uint64_t));
     *call.out<float>(3) = static_cast<float>(op_.per_class ? detect_per_class(call, pacer, detections)
                                                            : detect_once(call, pacer, detections));
   }
@@ -120,23 +131,24 @@ class Detector {
   template <class Score>
   Index suppress(const Call& call, Pacer& pacer, std::int32_t label, Index limit, Detection* kept,
                  const Score& score_of) const {
-    Detection* last = kept;
+    auto* const ranks = reinterpret_cast<std::uint64_t*>(call.scratch);
+    std::uint64_t* last = ranks;
     for (std::int32_t anchor = 0; anchor < anchors_; ++anchor) {
       if (const float value = score_of(anchor); value >= op_.score_threshold)
-        *last++ = {{}, value, label, anchor};
+        *last++ = rank_of(value, anchor);
     }
-    // Few candidates are ever looked at. This heap runs backwards, so that each pop leaves the best in front.
-    const auto is_worse = [](const Detection& a, const Detection& b) { return is_better(b, a); };
-    std::make_heap(std::reverse_iterator{last}, std::reverse_iterator{kept}, is_worse);
+    // Few candidates are ever looked at, so they are not sorted.
+    std::make_heap(ranks, last);
     Index count = 0;
-    for (Detection* next = kept; next != last && count < limit; ++next) {
-      std::pop_heap(std::reverse_iterator{last}, std::reverse_iterator{next}, is_worse);
+    while (last != ranks && count < limit) {
+      std::pop_heap(ranks, last--);
       pacer.count(count);
-      next->box = decode(call, next->anchor);
+      const auto anchor = static_cast<std::int32_t>(~*last);
+      const Box box = decode(call, anchor);
       const auto hides = [&](const Detection& better) {
-        return overlap(better.box, next->box) > op_.overlap_threshold;
+        return overlap(better.box, box) > op_.overlap_threshold;
       };
-      if (std::none_of(kept, kept + count, hides)) kept[count++] = *next;
+      if (std::none_of(kept, kept + count, hides)) kept[count++] = {box, score_of(anchor), label, anchor};
     }
     return count;
   }
@@ -164,7 +176,7 @@ class Detector {
     const Index count = suppress(call, pacer, 0, op_.max_detections, best, [&](Index anchor) {
       return read_[1].largest(call.inputs[1], (anchor + 1) * score_columns_ - op_.classes, op_.classes);
     });
-    auto* labels = reinterpret_cast<std::int32_t*>(best + anchors_ + op_.max_detections);
+    auto* labels = reinterpret_cast<std::int32_t*>(best + most_boxes());
     const int reported = std::min(op_.classes_per_detection, op_.classes);
     for (Index i = 0; i < count; ++i) {
       const auto score_of = [&](std::int32_t label) { return score(call, best[i].anchor, label); };

@@ -173,10 +173,14 @@ Kernel chain_kernel(const Workshop& shop, const std::vector<std::size_t>& nodes)
   TailNodes tails{{}, {}, inputs.size()};
   for (const std::size_t position : nodes) {
     const Node& node = graph.nodes[position];
-    is_layer(graph, node) ? void(layers.emplace_back(graph, node)) : tails.nodes.push_back(&node);
+    if (is_layer(graph, node)) {
+      layers.emplace_back(graph, node);
+    } else {
+      (std::holds_alternative<Pad>(node.op) ? tails.pads : tails.nodes).push_back(&node);
+    }
   }
   tails.source = layers.back().node->outputs[0];
-  std::ranges::copy(tails.other_inputs(), std::back_inserter(inputs));
+  for (std::size_t i = 0; i < tails.nodes.size(); ++i) inputs.push_back(tails.other_input(i));
   const auto chain = std::make_shared<const Chain>(shop, std::move(layers));
   return {nodes, inputs, graph.nodes[nodes.back()].outputs,
           [&isa = shop.isa, chain, tails](const PlanContext& context) {

@@ -1,5 +1,6 @@
 #include <limits>
 #include <set>
+#include <utility>
 
 #include "backends/cpu/chains/chain.h"
 #include "backends/cpu/chains/tails.h"
@@ -87,6 +88,12 @@ std::vector<std::vector<std::size_t>> find_chains(const Isa& isa, const Partitio
       if (!can_be_tail(graph, graph.nodes[*next], graph.nodes[chain.back()].outputs[0]) ||
           !taken.insert(*next).second)
         break;
+      for (const Value input : graph.nodes[*next].inputs) {
+        const int pad = partition.uses.producer(input);
+        if (std::cmp_greater_equal(pad, partition.first) && partition.uses.has_one_reader(input) &&
+            can_skip_padding(graph, graph.nodes[*next], graph.nodes[pad]))
+          chain.push_back(pad);
+      }
       chain.push_back(*next);
     }
   }

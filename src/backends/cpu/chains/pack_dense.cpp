@@ -56,6 +56,8 @@ class DensePacker {
     // A panel reads the inputs of every group that it touches.
     if (layer.inputs_per_group != layer.inputs) {
       while (widest > 1 && outputs_per_group(layer) % (widest * target_.lanes) != 0) --widest;
+    } else if (left <= target_.kernels.last_panel_blocks) {
+      return left;
     }
     // Two middling panels beat a wide one and a single block.
     return left == widest + 1 && widest > 2 ? widest - 1 : std::min(left, widest);

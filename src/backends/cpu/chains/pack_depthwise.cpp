@@ -133,6 +133,7 @@ class PackedDepthwise final : public PackedLayer {
                          static_cast<Rounding>(block.rounding)});
       std::ranges::copy(block.tap_counts, blocks_.back().tap_counts);
     }
+    pads_columns = target.pack == 1 && layer.inputs % target.lanes == 0 && blocks_[0].taps == nullptr;
     LayerOutput output = output_of(layer, target, arrangement);
     output.constants = packed_.parts[channel_constants_part].data();
     for (const Index padding : layer.left_paddings) {

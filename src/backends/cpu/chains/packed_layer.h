@@ -19,6 +19,8 @@ class PackedLayer {
 
   /// It computes squares of this many pixels a side, and reads the input of whole ones.
   Index tile = 1;
+  /// It can read rows that have no padding, as a tensor has them.
+  bool pads_columns = false;
   /// A strip of fewer pixels leaves it idle in part.
   Index least_pixels = 24;
   /// What `Rows::scratch` must hold.

@@ -109,8 +109,11 @@ void Schedule::plan_input_ring(Stage& stage, const Layer& layer, bool is_first) 
   ring.margin_bytes = std::max(divide_up(columns.before, unit), reach - units) * unit_bytes;
   ring.has_blank_row = rows.before > 0 || rows.position(rows.output - 1, rows.filter - 1) >= rows.input;
   ring.zero = static_cast<std::uint8_t>(target_.zero_element(*layer.input));
+  // In a short row, too many of the pixels are near an end.
+  constexpr Index shortest_bare_row = 16;
   const bool reads_in_place =
-      is_plain && target_.pack == 1 && ring.margin_bytes == 0 && stage.packed->tile == 1;
+      is_plain ? target_.pack == 1 && ring.margin_bytes == 0 && stage.packed->tile == 1
+               : is_first && stage.packed->pads_columns && columns.output >= shortest_bare_row;
   if (!reads_in_place) ring.capacity = std::min((stage.batch - 1) * rows.stride + rows.extent(), rows.input);
   if (is_plain) stage.lead_bytes = columns.before * unit_bytes;
 
@@ -232,9 +235,10 @@ class Schedule::Pass {
       for (Index tap = 0; tap < rows.filter; ++tap)
         *next++ = input_row(stage, rows.position(y, tap)) - stage.lead_bytes;
     }
-    stage.packed->run({inputs, outputs, last - first, rows.filter, stage.columns.output,
-                       scratch_ + schedule_.layer_scratch_offset_},
-                      stage.columns.before);
+    stage.packed->run(
+        {inputs, outputs, last - first, rows.filter, stage.columns.output,
+         scratch_ + schedule_.layer_scratch_offset_, stage.input.capacity == 0 ? stage.columns.input : 0},
+        stage.columns.before);
   }
 
   const Schedule& schedule_;

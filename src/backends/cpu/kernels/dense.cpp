@@ -108,25 +108,26 @@ template <class Sums, Rounding Mode, int Blocks>
 void panel_rows(const DenseLayer& layer, const Panel& panel, const Rows& rows) {
   constexpr int pack = Sums::pack;
   constexpr int half = 4;
-  Index whole = rows.width / tile_pixels;
-  Index rest = rows.width % tile_pixels;
+  constexpr int pixels = Blocks > tile_blocks ? half : tile_pixels;
+  Index whole = rows.width / pixels;
+  Index rest = rows.width % pixels;
   // A tile of one or two pixels leaves the processor idle. Two middling tiles do better.
-  const bool rebalance = whole > 0 && rest > 0 && rest <= 2;
+  const bool rebalance = pixels > half && whole > 0 && rest > 0 && rest <= 2;
   if (rebalance) {
     --whole;
-    rest += tile_pixels - half;
+    rest += pixels - half;
   }
-  const Index passes = rows.count * ((rows.width + tile_pixels - 1) / tile_pixels);
+  const Index passes = rows.count * ((rows.width + pixels - 1) / pixels);
   const Panel& next = &panel + 1 != layer.panels + layer.panel_count ? (&panel)[1] : panel;
   Lookahead ahead{next.weights, Blocks * vector_bytes, passes};
   for (Index row = 0; row < rows.count; ++row) {
     const std::byte* const* inputs = rows.inputs + row * rows.window_rows;
     std::byte* out = rows.outputs[row];
-    if (whole > 0) tiles<Sums, Mode, tile_pixels, Blocks>(layer, panel, inputs, out, 0, whole, ahead);
+    if (whole > 0) tiles<Sums, Mode, pixels, Blocks>(layer, panel, inputs, out, 0, whole, ahead);
     if (rebalance)
-      tiles<Sums, Mode, half, Blocks>(layer, panel, inputs, out, whole * tile_pixels / pack, 1, ahead);
+      tiles<Sums, Mode, half, Blocks>(layer, panel, inputs, out, whole * pixels / pack, 1, ahead);
     if (rest == 0) continue;
-    with_constant<1, tile_pixels - 1>(rest, [&]<int Pixels>() {
+    with_constant<1, pixels - 1>(rest, [&]<int Pixels>() {
       tiles<Sums, Mode, Pixels, Blocks>(layer, panel, inputs, out, (rows.width - rest) / pack, 1, ahead);
     });
   }
@@ -138,7 +139,7 @@ template <class Sums>
 void dense(const DenseLayer& layer, const Rows& rows) {
   for (const Panel* panel = layer.panels; panel != layer.panels + layer.panel_count; ++panel) {
     with_rounding<Sums>(panel->rounding, [&]<Rounding Mode>() {
-      with_constant<1, tile_blocks>(
+      with_constant<1, last_panel_blocks<Sums>>(
           panel->blocks, [&]<int Blocks>() { panel_rows<Sums, Mode, Blocks>(layer, *panel, rows); });
     });
   }

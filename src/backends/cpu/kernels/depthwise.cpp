@@ -69,6 +69,7 @@ class Unrolled {
     }
   }
 
+  template <bool IsBare>
   HWY_INLINE void run(const BlockJob& job) {
     const Rows rows = job.rows;
     const Finisher<Mode, pack> finish{job.layer.output, job.constants()};
@@ -76,6 +77,10 @@ class Unrolled {
     const Index offset = job.index * vector_bytes;
     const Index out_step = step_ * (group_bytes(Mode, pack) / vector_bytes);
     const Index origin = offset - job.layer.left_padding / pack * step_;
+    const Index padding = job.layer.left_padding;
+    // The steps whose first column is below this one, taken as unsigned, stay inside a bare row.
+    const Index inner = rows.bare_width - (pixels - 1) * Stride - Width + 1;
+    const std::size_t inner_limit = inner > 0 ? inner : 0;
     for (Index row = 0; row < rows.count; ++row) {
       const std::byte* inputs[Width];
       GANNET_UNROLL for (int y = 0; y < Width; ++y) {
@@ -86,10 +91,13 @@ class Unrolled {
       for (Index left = rows.width; left > 0; left -= pixels, out += out_step * (pixels / pack)) {
         typename Sums::Vector sums[pixels];
         GANNET_UNROLL for (auto& sum : sums) sum = bias;
-        GANNET_UNROLL for (int y = 0; y < Width; ++y) {
-          add_filter_row(sums, inputs[y], y);
-          inputs[y] += step_ * (pixels / pack) * Stride;
+        const Index column = (rows.width - left) * Stride - padding;
+        if (IsBare && static_cast<std::size_t>(column) >= inner_limit) {
+          add_at_end(sums, inputs, column, rows.bare_width);
+        } else {
+          GANNET_UNROLL for (int y = 0; y < Width; ++y) add_filter_row(sums, inputs[y], y);
         }
+        GANNET_UNROLL for (auto& input : inputs) input += step_ * (pixels / pack) * Stride;
         store_groups<pack>(finish, sums, left, out, out_step);
       }
     }
@@ -128,15 +136,30 @@ class Unrolled {
     if constexpr (carries) carried_[y] = straddle(input + (Stride - 1) * step_, step_);
   }
 
+  /// For floats near an end of bare rows of `width`. The inputs point at `column`.
+  HWY_INLINE void add_at_end(typename Sums::Vector (&sums)[pixels], const std::byte* const (&inputs)[Width],
+                             Index column, Index width) const {
+    GANNET_UNROLL for (int x = 0; x < (pixels - 1) * Stride + Width; ++x) {
+      const bool is_inside = column + x >= 0 && column + x < width;
+      GANNET_UNROLL for (int y = 0; y < Width; ++y) {
+        const I32 word = is_inside ? load(i32, inputs[y] + x * step_) : hn::Zero(i32);
+        GANNET_UNROLL for (int pixel = 0; pixel < pixels; ++pixel) {
+          const int tap = x - pixel * Stride;
+          if (tap >= 0 && tap < Width) sums[pixel] = Sums::add(sums[pixel], word, weight(y * Width + tap));
+        }
+      }
+    }
+  }
+
   const std::byte* weights_;
   Index step_;
   I32 held_[weight_count];
   I32 carried_[Width];
 };
 
-template <class Sums, Rounding Mode, int Width, int Stride, int Skew>
+template <class Sums, Rounding Mode, int Width, int Stride, int Skew, bool IsBare>
 HWY_NOINLINE void unrolled(const BlockJob& job) {
-  Unrolled<Sums, Mode, Width, Stride, Skew>{job}.run(job);
+  Unrolled<Sums, Mode, Width, Stride, Skew>{job}.template run<IsBare>(job);
 }
 
 template <class Sums, Rounding Mode>
@@ -146,7 +169,10 @@ HWY_INLINE void block_rows(const BlockJob& job) {
   with_constant<1, 2>(layer.filter_width / 2, [&]<int Radius>() GANNET_INLINE {
     with_constant<1, 2>(layer.stride, [&]<int Stride>() GANNET_INLINE {
       with_constant<0, Sums::pack - 1>(layer.left_padding % Sums::pack, [&]<int Skew>() GANNET_INLINE {
-        unrolled<Sums, Mode, 2 * Radius + 1, Stride, Skew>(job);
+        if constexpr (Sums::pack == 1) {
+          if (job.rows.bare_width != 0) return unrolled<Sums, Mode, 2 * Radius + 1, Stride, Skew, true>(job);
+        }
+        unrolled<Sums, Mode, 2 * Radius + 1, Stride, Skew, false>(job);
       });
     });
   });

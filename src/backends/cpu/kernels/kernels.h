@@ -8,6 +8,9 @@ namespace gannet::cpu::GANNET_TARGET {
 /// A tile's sums, one vector of weights for each of its blocks, and an input fill the registers.
 inline constexpr int tile_pixels = vector_registers == 32 ? 8 : 6;
 inline constexpr int tile_blocks = vector_registers == 32 ? 3 : 2;
+/// Floats need no register for a product, so three blocks of fewer pixels fit too.
+template <class Sums>
+inline constexpr int last_panel_blocks = Sums::pack == 1 ? 3 : tile_blocks;
 
 template <class Sums>
 void dense(const DenseLayer& layer, const Rows& rows);
@@ -29,6 +32,7 @@ void seal_stacked(Index width, Index blocks, std::uint8_t zero, std::byte* row);
 void real_unary(const Unary& op, const float* in, float* out, Index count);
 void real_clamp(const Activation& activation, const float* in, float* out, Index count);
 void real_binary(const Binary& op, const Pairs& pairs);
+void add_narrow_rows(const float* narrow, Index width, float* wide, Index step, Index count);
 
 void real_softmax(const Softmax& op, const Lines& lines);
 void layer_norm(const LayerNorm& op, const float* gain, const float* bias, const Lines& lines);

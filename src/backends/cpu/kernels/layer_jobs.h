@@ -75,6 +75,8 @@ struct Rows {
   Index window_rows;
   Index width;
   std::byte* scratch;
+  /// If not zero, the input rows have this many pixels and no padding. See `PackedLayer::pads_columns`.
+  Index bare_width = 0;
 };
 
 /// Words of input that a panel multiplies by its next weights.
@@ -85,8 +87,7 @@ struct Run {
   std::int32_t words;
 };
 
-/// The weights of up to `tile_blocks` blocks of output channels: for each word of each run, one vector
-/// for each block.
+/// The weights of a few blocks of output channels: for each word of each run, one vector for each block.
 struct Panel {
   const std::byte* weights;
   const Run* runs;
@@ -221,8 +222,8 @@ using RowFunction = void (*)(const RowFormat&, const std::byte* from, std::byte*
 struct LayerKernels {
   /// Elements in a word.
   Index pack;
-  /// The most blocks in a panel.
-  Index tile_blocks;
+  /// The most blocks in a panel; and in the last of a dense layer, which saves a slow panel of one block.
+  Index tile_blocks, last_panel_blocks;
   /// The words that one step of a dense layer takes from each pixel. A channel's weights for them lie
   /// together.
   Index dense_words;

@@ -78,10 +78,15 @@ void real_binary(const Binary& op, const Pairs& pairs) {
   const auto apply = [&](const auto& function) GANNET_INLINE {
     zip(f32, pairs, [&](F32 a, F32 b) GANNET_INLINE { return clamp(function(a, b)); });
   };
+  const auto apply_short = [&](const auto& function) GANNET_INLINE {
+    const bool is_clamped = op.activation.min > -HUGE_VALF || op.activation.max < HUGE_VALF;
+    if (!is_clamped) return zip<4>(f32, pairs, function);
+    zip<4>(f32, pairs, [&](F32 a, F32 b) GANNET_INLINE { return clamp(function(a, b)); });
+  };
   switch (op.kind) {
-    case Binary::Kind::Add: return apply([](F32 a, F32 b) { return a + b; });
-    case Binary::Kind::Sub: return apply([](F32 a, F32 b) { return a - b; });
-    case Binary::Kind::Mul: return apply([](F32 a, F32 b) { return a * b; });
+    case Binary::Kind::Add: return apply_short([](F32 a, F32 b) { return a + b; });
+    case Binary::Kind::Sub: return apply_short([](F32 a, F32 b) { return a - b; });
+    case Binary::Kind::Mul: return apply_short([](F32 a, F32 b) { return a * b; });
     case Binary::Kind::Div: return apply([](F32 a, F32 b) { return a / b; });
     case Binary::Kind::Max: return apply([](F32 a, F32 b) { return extreme<true>(a, b); });
     case Binary::Kind::Min: return apply([](F32 a, F32 b) { return extreme<false>(a, b); });
@@ -89,8 +94,21 @@ void real_binary(const Binary& op, const Pairs& pairs) {
     case Binary::Kind::Pow: return apply([](F32 a, F32 b) { return power(a, b); });
     case Binary::Kind::SquaredDifference: return apply([](F32 a, F32 b) { return (a - b) * (a - b); });
     case Binary::Kind::Prelu:
-      return apply([](F32 a, F32 b) { return hn::IfThenElse(a < hn::Zero(f32), a * b, a); });
+      return apply_short([](F32 a, F32 b) { return hn::IfThenElse(a < hn::Zero(f32), a * b, a); });
     default: return;  // Refused by the backend.
+  }
+}
+
+void add_narrow_rows(const float* narrow, Index width, float* wide, Index step, Index count) {
+  const float* const narrow_end = narrow + count * width;
+  const float* const wide_end = wide + count * step;
+  const Index whole = width / lanes * lanes;
+  const auto is_inside = hn::FirstN(f32, width - whole);
+  for (; narrow != narrow_end; narrow += width, wide += step) {
+    for (Index i = 0; i < whole; i += lanes) store(load(f32, wide + i) + load(f32, narrow + i), wide + i);
+    if (whole == width) continue;
+    const F32 rest = hn::IfThenElseZero(is_inside, load_until(f32, narrow + whole, narrow_end));
+    store_until(load_until(f32, wide + whole, wide_end) + rest, wide + whole, wide_end);
   }
 }
 

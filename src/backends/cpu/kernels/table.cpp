@@ -11,6 +11,7 @@ constexpr LayerKernels layer_kernels() noexcept {
   return {
       .pack = Sums::pack,
       .tile_blocks = tile_blocks,
+      .last_panel_blocks = last_panel_blocks<Sums>,
       .dense_words = dense_words<Sums>,
       .byte_flip = Sums::pack == 4 ? byte_flip : std::uint8_t{0},
       .rounds_in_float = rounds_in_float && sizeof(Element) == 1,
@@ -40,6 +41,7 @@ extern constinit const Isa isa{
             .real_unary = real_unary,
             .real_clamp = real_clamp,
             .real_binary = real_binary,
+            .add_narrow_rows = add_narrow_rows,
             .real_softmax = real_softmax,
             .layer_norm = layer_norm,
             .l2_normalize = l2_normalize,

@@ -127,6 +127,8 @@ struct TensorKernels {
   void (*real_unary)(const Unary&, const float* in, float* out, Index count);
   void (*real_clamp)(const Activation&, const float* in, float* out, Index count);
   void (*real_binary)(const Binary&, const Pairs&);
+  /// Adds `count` rows of `width` to the starts of as many rows of `step`.
+  void (*add_narrow_rows)(const float* narrow, Index width, float* wide, Index step, Index count);
 
   void (*real_softmax)(const Softmax&, const Lines&);
   /// `gain` and `bias` may be null.

@@ -3,15 +3,22 @@
 namespace gannet::cpu::GANNET_TARGET {
 namespace {
 
-/// A square of 16 bytes a side. Interleaving its two halves, once for each bit of the side, transposes it.
-template <class T>
-HWY_INLINE void transpose_square(const T* from, Index from_step, T* to, Index to_step) {
+/// Squares of 16 bytes a side, one below the other, as many as `d` has room for. Interleaving the two halves
+/// of a square, once for each bit of the side, transposes it.
+template <class D, class T>
+HWY_INLINE void transpose_squares(D d, const T* from, Index from_step, T* to, Index to_step) {
   constexpr int side = 16 / sizeof(T);
-  const hn::Full128<T> d;
-  hn::Vec128<T> rows[side];
-  GANNET_UNROLL for (int i = 0; i < side; ++i) rows[i] = load(d, from + i * from_step);
+  const hn::Full128<T> block;
+  hn::Vec<D> rows[side];
+  GANNET_UNROLL for (int i = 0; i < side; ++i) {
+    if constexpr (hn::MaxLanes(D{}) == side) {
+      rows[i] = load(block, from + i * from_step);
+    } else {
+      rows[i] = hn::Combine(d, load(block, from + (side + i) * from_step), load(block, from + i * from_step));
+    }
+  }
   GANNET_UNROLL for (int bit = 1; bit < side; bit *= 2) {
-    hn::Vec128<T> mixed[side];
+    hn::Vec<D> mixed[side];
     GANNET_UNROLL for (int i = 0; i < side; i += 2) {
       mixed[i] = hn::InterleaveLower(d, rows[i / 2], rows[(i + side) / 2]);
       mixed[i + 1] = hn::InterleaveUpper(d, rows[i / 2], rows[(i + side) / 2]);
@@ -44,10 +51,27 @@ HWY_INLINE bool transpose_colours(const T* from, T* to, const Transposition& job
   return true;
 }
 
+/// Whole cache lines of the result at a time. The last squares overlap their neighbours.
+template <class D, class T>
+HWY_INLINE void transpose_in_squares(D d, const T* from, T* to, const Transposition& job) {
+  constexpr Index side = 16 / sizeof(T);
+  constexpr Index height = hn::MaxLanes(D{});
+  constexpr Index line = 64 / sizeof(T);
+  for (Index top = 0; top < job.rows; top += line) {
+    for (Index column = 0; column < job.columns; column += side) {
+      const Index x = smaller(column, job.columns - side);
+      for (Index row = top; row < smaller(top + line, job.rows); row += height) {
+        const Index y = smaller(row, job.rows - height);
+        transpose_squares(d, from + y * job.from_step + x, job.from_step, to + x * job.to_step + y,
+                          job.to_step);
+      }
+    }
+  }
+}
+
 template <class T>
 HWY_NOINLINE void transpose_elements(const Transposition job) {
   constexpr Index side = 16 / sizeof(T);
-  constexpr Index line = 64 / sizeof(T);
   const auto* from = reinterpret_cast<const T*>(job.from);
   auto* to = reinterpret_cast<T*>(job.to);
   if (transpose_colours(from, to, job)) return;
@@ -62,16 +86,8 @@ HWY_NOINLINE void transpose_elements(const Transposition job) {
     }
     return;
   }
-  // Whole cache lines of the result at a time. The last squares overlap their neighbours.
-  for (Index top = 0; top < job.rows; top += line) {
-    for (Index column = 0; column < job.columns; column += side) {
-      const Index x = smaller(column, job.columns - side);
-      for (Index row = top; row < smaller(top + line, job.rows); row += side) {
-        const Index y = smaller(row, job.rows - side);
-        transpose_square(from + y * job.from_step + x, job.from_step, to + x * job.to_step + y, job.to_step);
-      }
-    }
-  }
+  if (job.rows < 2 * side) return transpose_in_squares(hn::Full128<T>{}, from, to, job);
+  transpose_in_squares(hn::CappedTag<T, 2 * side>{}, from, to, job);
 }
 
 }  // namespace

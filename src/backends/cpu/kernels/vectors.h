@@ -227,8 +227,8 @@ HWY_INLINE void map(D d, const void* in, To* out, Index count, const Function& f
   if (i < count) store_until(function(load_until(d, from + i, from + count)), out + i, out + count);
 }
 
-/// Stores `function` of each pair of vectors.
-template <class D, class Function>
+/// Stores `function` of each pair of vectors. A short function gains from several in each turn of the loop.
+template <int Unrolled = 1, class D, class Function>
 HWY_INLINE void zip(D d, const Pairs pairs, const Function& function) {
   using T = hn::TFromD<D>;
   constexpr Index step = hn::MaxLanes(D{});
@@ -247,6 +247,15 @@ HWY_INLINE void zip(D d, const Pairs pairs, const Function& function) {
   if (pairs.a_repeats) a = repeated[0];
   if (pairs.b_repeats) b = repeated[1];
   const auto* const end = out + count;
+  for (Index left = count; Unrolled > 1 && left >= Unrolled * step; left -= Unrolled * step) {
+    decltype(function(hn::Zero(d), hn::Zero(d))) results[Unrolled];
+    GANNET_UNROLL for (int i = 0; i < Unrolled; ++i) results[i] =
+        function(load(d, a + i * a_step), load(d, b + i * b_step));
+    GANNET_UNROLL for (int i = 0; i < Unrolled; ++i) store(results[i], out + i * step);
+    a += Unrolled * a_step;
+    b += Unrolled * b_step;
+    out += Unrolled * step;
+  }
   for (const auto* last = end - count % step; out != last; a += a_step, b += b_step, out += step)
     store(function(load(d, a), load(d, b)), out);
   if (out != end) store_until(function(load_until(d, a, a_end), load_until(d, b, b_end)), out, end);

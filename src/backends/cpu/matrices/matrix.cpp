@@ -144,8 +144,9 @@ void Matrix::stage(const void* row, std::byte* staged) const {
 void Matrix::multiply(const std::byte* staged, Index count, std::byte* results, ThreadPool& threads,
                       bool backwards) const {
   const auto kernel = kernels_.pack == 1 ? isa_.matrices.real_product : isa_.matrices.integer_product;
-  // Reading weights goes at about four times the pace of the work that `in_parts` measures by.
-  in_parts(threads, panels_, std::ssize(packed_.parts[weights]) / panels_ * divide_up(count, 2) / 4,
+  // Reading weights goes at about this many times the pace of the work that `in_parts` measures by.
+  const Index pace = kernels_.pack == 1 ? 8 : 4;
+  in_parts(threads, panels_, std::ssize(packed_.parts[weights]) / panels_ * divide_up(count, 2) / pace,
            [&](Index first, Index last) {
              kernel({packed_.parts[weights].data(), packed_.parts[biases].data(), words_ * passes_, panels_,
                      staged, staged_bytes_, count, results, first, last, backwards});
