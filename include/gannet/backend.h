@@ -29,6 +29,13 @@ struct Call {
   ThreadPool& threads;
   /// A kernel that can run for long checks these now and then.
   const RunLimits& limits;
+  /// An equal part for each thread.
+  std::span<std::byte> thread_scratch{};
+
+  /// Like `scratch`, but of `Task::thread_scratch_bytes`, and for one thread of the pool.
+  std::byte* scratch_of(int thread) const {
+    return thread_scratch.data() + thread_scratch.size() / threads.size() * thread;
+  }
 
   template <class T>
   const T* in(std::size_t index) const {
@@ -48,6 +55,8 @@ struct Task {
   std::size_t scratch_bytes = 0;
   /// The output has the bytes of the first input. The runtime may let them share memory, and skip `run`.
   bool is_view = false;
+  /// Each thread has the same memory for this in every task, so that it stays in the cache of one core.
+  std::size_t thread_scratch_bytes = 0;
 };
 
 /// What a kernel knows when it is planned: every shape, and the elements of the inputs that are constant or

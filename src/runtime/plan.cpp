@@ -10,6 +10,20 @@
 #include "runtime/work.h"
 
 namespace gannet {
+namespace {
+
+std::size_t aligned(std::size_t bytes) { return round_up(static_cast<Index>(bytes), buffer_alignment); }
+
+/// For a task on one thread: its scratch, then that of the thread.
+std::size_t serial_scratch_bytes(const Task& task) {
+  return aligned(task.scratch_bytes) + task.thread_scratch_bytes;
+}
+
+std::span<std::byte> serial_thread_scratch(const Task& task, std::byte* scratch) {
+  return {scratch + aligned(task.scratch_bytes), task.thread_scratch_bytes};
+}
+
+}  // namespace
 
 class Plan::Builder final : public PlanContext {
  public:
@@ -47,7 +61,7 @@ class Plan::Builder final : public PlanContext {
   void build() {
     for (std::size_t step = plan_.stage_.first; step < plan_.stage_.last; ++step) add_step(step);
     const ArenaLayout layout = lay_out_arena(blocks_);
-    plan_.arena_bytes_ = layout.bytes;
+    plan_.arena_bytes_ = aligned(layout.bytes) + plan_.thread_scratch_bytes_;
     for (Binding& binding : plan_.arena_bindings_) binding.source = layout.offsets[binding.source];
     for (PlannedStep& planned : plan_.steps_) planned.scratch_offset = layout.offsets[planned.scratch_offset];
   }
@@ -93,10 +107,11 @@ class Plan::Builder final : public PlanContext {
       elements_[output.id] =
           outputs.emplace_back(room_in(plan_.early_results_.emplace_back(), type(output).bytes()));
     if (!task.run) return;
-    Buffer scratch;
+    Buffer buffer;
+    std::byte* scratch = room_in(buffer, serial_scratch_bytes(task));
     ThreadPool one_thread{1};
     within_node(graph_.nodes[kernel.nodes[0]], [&] {
-      task.run({inputs, outputs, room_in(scratch, task.scratch_bytes), one_thread, context_.limits});
+      task.run({inputs, outputs, scratch, one_thread, context_.limits, serial_thread_scratch(task, scratch)});
     });
   }
 
@@ -129,7 +144,11 @@ class Plan::Builder final : public PlanContext {
       }
     }
     if (!task.run) return;
-    const std::size_t scratch = add_block(task.scratch_bytes, step);
+    const std::size_t scratch =
+        add_block(threads() > 1 ? task.scratch_bytes : serial_scratch_bytes(task), step);
+    if (threads() > 1)
+      plan_.thread_scratch_bytes_ =
+          std::max(plan_.thread_scratch_bytes_, threads() * aligned(task.thread_scratch_bytes));
     plan_.steps_.push_back({step, &graph_.nodes[kernel.nodes[0]], std::move(task), plan_.pointers_.size(),
                             kernel.inputs.size(), kernel.outputs.size(), scratch,
                             work_of(graph_, kernel, *this)});
@@ -180,13 +199,19 @@ bool Plan::suits(std::span<const Slot> slots) const {
 
 void Plan::run_step(const PlannedStep& planned, const RunContext& context) const {
   std::byte* const* inputs = pointers_.data() + planned.first_pointer;
+  std::byte* scratch = bound_arena_ + planned.scratch_offset;
+  const std::span<std::byte> thread_scratch =
+      context.threads.size() > 1
+          ? std::span{bound_arena_ + arena_bytes_ - thread_scratch_bytes_, thread_scratch_bytes_}
+          : serial_thread_scratch(planned.task, scratch);
   context.limits.check();
   within_node(*planned.node, [&] {
     planned.task.run({{inputs, planned.inputs},
                       {inputs + planned.inputs, planned.outputs},
-                      bound_arena_ + planned.scratch_offset,
+                      scratch,
                       context.threads,
-                      context.limits});
+                      context.limits,
+                      thread_scratch});
   });
 }
 

@@ -85,6 +85,8 @@ class Plan {
   std::vector<Binding> external_bindings_;
   std::vector<Binding> arena_bindings_;
   std::size_t arena_bytes_ = 0;
+  /// The end of the arena, if there are several threads. One thread's scratch lies with each task's own.
+  std::size_t thread_scratch_bytes_ = 0;
   std::byte* bound_arena_ = nullptr;
 };
 

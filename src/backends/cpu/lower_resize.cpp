@@ -49,8 +49,6 @@ Task bilinear_task(const Resize& op, const Site& site,
   const Index width = input.shape[2];
   const Index channels = input.shape[3];
   const Index line_bytes = width * channels * element_bytes(input);
-  const Index scratch_bytes =
-      2 * (round_up(width * channels * word_bytes, buffer_alignment) + buffer_alignment);
   Task task = rows_task(
       input, site.result,
       [=, input_bytes = input.bytes(), rows = samples(op, input.shape[1], site.result.shape[1]),
@@ -58,9 +56,10 @@ Task bilinear_task(const Resize& op, const Site& site,
                                                            std::byte* out, bool /*follows*/, int thread) {
         kernel({image + rows[y].low * line_bytes, image + rows[y].high * line_bytes,
                 call.inputs[0] + input_bytes, out, rows[y].weight, columns.data(), std::ssize(columns),
-                channels, width, call.scratch + thread * scratch_bytes});
+                channels, width, call.scratch_of(thread)});
       });
-  task.scratch_bytes = site.threads * scratch_bytes;
+  task.thread_scratch_bytes =
+      2 * (round_up(width * channels * word_bytes, buffer_alignment) + buffer_alignment);
   return task;
 }
 

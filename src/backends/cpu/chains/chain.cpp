@@ -10,7 +10,7 @@ namespace {
 class Batch {
  public:
   Batch(Schedule schedule, Index count, int threads) : schedule_(std::move(schedule)), count_(count) {
-    constexpr Index worthwhile_work = 1 << 19;
+    constexpr Index worthwhile_work = 1 << 18;
     const Index parts = std::clamp<Index>(count * schedule_.work() / worthwhile_work, 1, threads);
     // The run's limits are checked between rounds of bands.
     constexpr Index round_work = 1 << 30;
@@ -25,10 +25,10 @@ class Batch {
 
   Index output_bytes() const { return count_ * schedule_.output_bytes(); }
 
-  Index scratch_bytes() const { return threads_ * schedule_.scratch_bytes(); }
+  Index thread_scratch_bytes() const { return schedule_.scratch_bytes(); }
 
   /// `first` is the first of the images.
-  void run(const Image& first, std::byte* scratch) const {
+  void run(const Image& first) const {
     const auto run_band = [&](Index item, int thread) {
       const auto top_of = [&](Index band) {
         const Index tile = schedule_.tile();
@@ -37,8 +37,7 @@ class Batch {
       Image image = first;
       image.input += item / bands_ * schedule_.input_bytes();
       image.output += item / bands_ * schedule_.output_bytes();
-      schedule_.run(image, top_of(item % bands_), top_of(item % bands_ + 1),
-                    scratch + thread * schedule_.scratch_bytes());
+      schedule_.run(image, top_of(item % bands_), top_of(item % bands_ + 1), image.call.scratch_of(thread));
     };
     for (Index start = 0; start < count_ * bands_; start += round_) {
       if (start > 0) first.call.limits.check();
@@ -119,23 +118,25 @@ Task chain_task(const Isa& isa, const std::shared_ptr<const Chain>& chain, Tails
   const Index grid_bytes = head.is_hybrid() ? images.count() : 0;
   std::vector<Batch> batches = plan_batches(*chain, images, context);
   Index ring_bytes = 0;
-  for (const Batch& batch : batches) ring_bytes = std::max(ring_bytes, batch.scratch_bytes());
+  for (const Batch& batch : batches) ring_bytes = std::max(ring_bytes, batch.thread_scratch_bytes());
   const auto run = [=, &isa, tails = std::move(tails), batches = std::move(batches)](const Call& call) {
     Image image{call.inputs[0], call.outputs[0], {}, tails, call};
     for (Index turn = 0; turn < turns; ++turn) {
       if (chain->layers[0].is_hybrid()) {
-        image.input = call.scratch + ring_bytes;
+        image.input = call.scratch;
         image.grid = put_on_grid(isa, chain->layers[0], call.in<float>(0) + turn * grid_bytes, grid_bytes,
-                                 call.scratch + ring_bytes);
+                                 call.scratch);
       }
       for (const Batch& batch : batches) {
-        batch.run(image, call.scratch);
+        batch.run(image);
         image.input += batch.input_bytes();
         image.output += batch.output_bytes();
       }
     }
   };
-  return {run, static_cast<std::size_t>(ring_bytes + grid_bytes)};
+  return {.run = run,
+          .scratch_bytes = static_cast<std::size_t>(grid_bytes),
+          .thread_scratch_bytes = static_cast<std::size_t>(ring_bytes)};
 }
 
 std::vector<std::unique_ptr<PackedLayer>> pack_layers(const Workshop& shop, const std::vector<Layer>& layers,

@@ -133,7 +133,8 @@ Task run_apart(const Isa& isa, const Task& head, const TailNodes& tails, const P
   const Index shared = scratch.take(static_cast<Index>(most_scratch));
   const auto run = [=](const Call& call) {
     std::byte* result = call.scratch + results[0];
-    tasks[0].run({call.inputs, {&result, 1}, call.scratch + shared, call.threads, call.limits});
+    tasks[0].run(
+        {call.inputs, {&result, 1}, call.scratch + shared, call.threads, call.limits, call.thread_scratch});
     for (std::size_t i = 1; i < tasks.size(); ++i) {
       std::array<const std::byte*, 2> inputs{result, call.inputs[tails.first_input + i - 1]};
       if (chained_input(tails, i - 1) == 1) std::swap(inputs[0], inputs[1]);
@@ -141,7 +142,7 @@ Task run_apart(const Isa& isa, const Task& head, const TailNodes& tails, const P
       tasks[i].run({inputs, {&result, 1}, call.scratch + shared, call.threads, call.limits});
     }
   };
-  return {run, scratch.bytes()};
+  return {.run = run, .scratch_bytes = scratch.bytes(), .thread_scratch_bytes = head.thread_scratch_bytes};
 }
 
 }  // namespace gannet::cpu

@@ -66,7 +66,7 @@ class RunTimeProduct {
       for (Index item = first; item < last; ++item) {
         const Index chunk = item % chunks_;
         multiply(call, item / chunks_, form_.rows * chunk / chunks_, form_.rows * (chunk + 1) / chunks_,
-                 call.scratch + thread * scratch_.bytes());
+                 call.scratch_of(thread));
       }
     });
   }
@@ -180,7 +180,7 @@ Task product_task(const Site& site, const ProductForm& form, std::vector<Walk<2>
         [zero, bytes = site.result.bytes()](const Call& call) { std::memset(call.outputs[0], zero, bytes); }};
   }
   const RunTimeProduct product{site, form, std::move(entries)};
-  return {product, product.scratch_bytes() * site.threads};
+  return {.run = product, .thread_scratch_bytes = product.scratch_bytes()};
 }
 
 Refusal product_refusal(const Operands& in) {
