@@ -79,7 +79,7 @@ class Unrolled {
     const Index origin = offset - job.layer.left_padding / pack * step_;
     const Index padding = job.layer.left_padding;
     // The steps whose first column is below this one, taken as unsigned, stay inside a bare row.
-    const Index inner = rows.bare_width - (pixels - 1) * Stride - Width + 1;
+    const Index inner = rows.bare_width - reach + 1;
     const std::size_t inner_limit = inner > 0 ? inner : 0;
     for (Index row = 0; row < rows.count; ++row) {
       const std::byte* inputs[Width];
@@ -106,6 +106,8 @@ class Unrolled {
  private:
   static constexpr int pack = Sums::pack;
   static constexpr int pixels = 4;
+  /// The input columns under one step's pixels.
+  static constexpr int reach = (pixels - 1) * Stride + Width;
   static constexpr int words = words_per_filter_row(Width, pack);
   static constexpr int weight_count = Width * pack * words;
   static constexpr bool holds_weights = weight_count <= vector_registers - (pack == 1 ? 7 : 16);
@@ -139,7 +141,7 @@ class Unrolled {
   /// For floats near an end of bare rows of `width`. The inputs point at `column`.
   HWY_INLINE void add_at_end(typename Sums::Vector (&sums)[pixels], const std::byte* const (&inputs)[Width],
                              Index column, Index width) const {
-    GANNET_UNROLL for (int x = 0; x < (pixels - 1) * Stride + Width; ++x) {
+    GANNET_UNROLL for (int x = 0; x < reach; ++x) {
       const bool is_inside = column + x >= 0 && column + x < width;
       GANNET_UNROLL for (int y = 0; y < Width; ++y) {
         const I32 word = is_inside ? load(i32, inputs[y] + x * step_) : hn::Zero(i32);
