@@ -76,7 +76,7 @@ Tensor parse_npy(std::span<const std::byte> file) {
   std::uint32_t length = 0;
   std::memcpy(&length, &file[start - length_bytes], length_bytes);
   require(length <= longest_header && start + length <= file.size(), "the header is truncated or corrupt");
-  const Header header = parse_header({reinterpret_cast<const char*>(&file[start]), length});
+  const Header header = parse_header({reinterpret_cast<const char*>(file.data()) + start, length});
 
   const auto* known = std::ranges::find(type_codes, header.code);
   require(known != type_codes.end(), "element type '{}' is not supported", header.code);

@@ -1,3 +1,4 @@
+#include <limits>
 #include <set>
 
 #include "gannet/uses.h"
@@ -11,7 +12,8 @@ void separate_outputs(Graph& graph) {
   std::set<int> taken;
   for (auto& [name, value] : graph.outputs) {
     if (uses.producer(value) != Uses::nobody && taken.insert(value.id).second) continue;
-    const int number = graph.nodes.empty() ? 0 : graph.nodes.back().number + 1;
+    const int last = graph.nodes.empty() ? -1 : graph.nodes.back().number;
+    const int number = last == std::numeric_limits<int>::max() ? last : last + 1;
     value = append_node(graph, {Cast{graph[value].type.data_type}, {value}, {}, name, number}, {})[0];
   }
 }

@@ -18,7 +18,8 @@ Quantization quantization_of(const file::Tensor& tensor, DataType type) {
   if (scales.empty() || scales == std::vector<float>{0}) return {};
   std::vector<std::int32_t> zero_points;
   for (const std::int64_t zero_point : numbers_of<std::int64_t>(stored->zero_points())) {
-    require(std::in_range<std::int32_t>(zero_point), "zero point {} does not fit {}", zero_point, type);
+    // The widest quantized type bounds it before any converter computes with it.
+    require(std::in_range<std::int16_t>(zero_point), "zero point {} does not fit {}", zero_point, type);
     zero_points.push_back(static_cast<std::int32_t>(zero_point));
   }
   if (zero_points.size() == 1) zero_points.assign(scales.size(), std::int32_t{zero_points[0]});
