@@ -14,6 +14,13 @@ constexpr T saturate(std::int64_t value) {
       std::clamp<std::int64_t>(value, std::numeric_limits<T>::min(), std::numeric_limits<T>::max()));
 }
 
+/// The same by a branch, which keeps the clamp out of a long chain of dependent steps.
+template <class T>
+constexpr T saturate_rarely(std::int64_t value) {
+  if (__builtin_expect_with_probability(static_cast<T>(value) == value, 1, 1.0)) return static_cast<T>(value);
+  return saturate<T>(value);
+}
+
 /// Arithmetic modulo 2^32, which is what the oracle's int32 accumulators do.
 constexpr std::int32_t wrap(std::int64_t value) { return static_cast<std::int32_t>(value); }
 
@@ -21,7 +28,7 @@ constexpr std::int32_t wrap(std::int64_t value) { return static_cast<std::int32_
 template <class T>
 constexpr T fraction_multiply(T a, T b) {
   constexpr int bits = std::numeric_limits<T>::digits;
-  return saturate<T>((std::int64_t{a} * b + (std::int64_t{1} << (bits - 1))) >> bits);
+  return saturate_rarely<T>((std::int64_t{a} * b + (std::int64_t{1} << (bits - 1))) >> bits);
 }
 
 /// value / 2^shift, with ties rounded away from zero.
@@ -33,7 +40,7 @@ constexpr std::int32_t rounding_shift_right(std::int32_t value, int shift) {
 
 template <class T>
 constexpr T saturating_shift_left(T value, int shift) {
-  return saturate<T>(std::int64_t{value} << std::min(shift, 31));
+  return saturate_rarely<T>(std::int64_t{value} << std::min(shift, 31));
 }
 
 /// The real number `mantissa` * 2^(`exponent` - 31).

@@ -137,6 +137,23 @@ TEST_P(RandomLayers, ProductsOfRunTimeMatrices) {
   });
 }
 
+TEST(ByteLayers, DoNotOverflowOnTheLargestInputs) {
+  constexpr Index depth = 64;
+  for (int weight = -128; weight < 128; ++weight) {
+    Network network;
+    const Value x = network.input("x", {DataType::UInt8, {8, depth}, {1, 0}});
+    const Value weights = network.constant(
+        Tensor::of({16, depth}, std::vector(16 * depth, static_cast<std::int8_t>(weight)), {1, 0}));
+    // Each step of the result is one of the weight.
+    network.output("y", network.add(FullyConnected{}, {x, weights},
+                                    TensorType{DataType::UInt8, Shape::any(), {255 * depth, 128}}));
+    const Tensor full = Tensor::of({8, depth}, std::vector<std::uint8_t>(8 * depth, 255), {1, 0});
+    EXPECT_EQ(elements<std::uint8_t>(Tensor{Runner{Program{network}}.run(std::array{full.view()})[0]}),
+              std::vector(8 * 16, static_cast<std::uint8_t>(128 + weight)));
+    expect_engines_agree(network, {full});
+  }
+}
+
 TEST(SparseLayers, Agree) {
   for_each_draw(30, [](Draw& draw) {
     Network network;
@@ -190,7 +207,7 @@ TEST(HybridLayers, Agree) {
     for (float& scale : scales) scale = draw.scale(1e-3F, 1e-2F);
     const Conv op{draw_window(draw, size, true), draw.activation(), Layout::ChannelsLast, draw.one_in(2)};
     network.output("y", network.add(op, {x,
-                                         network.constant(draw.tensor(
+                                         network.constant(draw.weights(
                                              {DataType::Int8, filter, Quantization::per_channel(scales, 0)})),
                                          network.constant(draw.tensor({DataType::Float32, {filter[0]}}))}));
     expect_engines_agree(network, draw.inputs(network));

@@ -102,6 +102,28 @@ TEST_P(RandomOperators, Convert) {
   });
 }
 
+TEST(Quantizing, IsExactNextToEveryTie) {
+  for_each_draw(30, [](Draw& draw) {
+    const float scale = draw.one_in(4) ? draw.scale(1e-35F, 1e35F) : draw.scale(1e-3F, 10);
+    std::vector<float> values;
+    for (int step = -256; step < 256; ++step) {
+      float value = (static_cast<float>(step) + 0.5F) * scale;
+      for (int ulps = draw.integer(0, 3); ulps > 0; --ulps)
+        value = std::nextafter(value, draw.pick({0.0F, 2 * value}));
+      // Each is alone in its vector, so that no other sends it the long way.
+      values.resize(values.size() + 16);
+      values.push_back(value);
+    }
+    Network network;
+    const Tensor x = Tensor::of({std::ssize(values)}, values);
+    network.output("y",
+                   network.add(Convert{draw.pick({RoundingRule::TiesAway, RoundingRule::TiesToEven})},
+                               {network.input("x", x.type())},
+                               draw.type(draw.pick({DataType::Int8, DataType::UInt8}), Shape::any(), scale)));
+    expect_engines_agree(network, {x});
+  });
+}
+
 TEST_P(RandomOperators, ArgReduce) {
   for_each_draw(40, [](Draw& draw) {
     check(draw, ArgReduce{draw.one_in(2), draw.pick({DataType::Int32, DataType::Int64})}, draw_image(draw),

@@ -50,6 +50,21 @@ Tensor Draw::tensor(const TensorType& type) {
                    });
 }
 
+Tensor Draw::weights(const TensorType& type) {
+  if (one_in(2)) return tensor(type);
+  const Bounds bounds = bounds_of(type.data_type);
+  const int spread = integer(1, 64);
+  const int lowest = pick({-spread, -spread, 0, spread});
+  const int sign = pick({-1, 1});
+  std::vector<std::byte> elements(type.shape.count());
+  for (std::byte& element : elements) {
+    element = static_cast<std::byte>(
+        one_in(300) ? integer(bounds.min, bounds.max)
+                    : bounds.clamp(type.quantization.zero_point() + sign * integer(lowest, spread)));
+  }
+  return {type, std::span<const std::byte>{elements}};
+}
+
 std::vector<Tensor> Draw::inputs(const Network& network) {
   std::vector<Tensor> tensors;
   for (const Port& port : network.graph().inputs) tensors.push_back(tensor(network.type(port.value)));

@@ -30,6 +30,9 @@ class Draw {
   /// Int16 and 8 bits get `scale`, or else a random one. 8 bits get a random zero point too.
   TensorType type(DataType data_type, const Shape& shape = Shape::any(), float scale = 0);
   Tensor tensor(const TensorType& type);
+
+  /// For 8-bit types. Half the time, most elements are near the zero point, as trained weights are.
+  Tensor weights(const TensorType& type);
   std::vector<Tensor> inputs(const Network& network);
 
  private:

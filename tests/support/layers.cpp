@@ -40,7 +40,7 @@ Value add_weighted(Draw& draw, Network& network, const Op& op, Value input, cons
   const Value bias = has_bias ? network.constant(is_wide ? Tensor::of({filter[0]}, wide_biases)
                                                          : Tensor::of({filter[0]}, biases))
                               : Value{};
-  return network.add(op, {input, network.constant(draw.tensor(weights)), bias}, result);
+  return network.add(op, {input, network.constant(draw.weights(weights)), bias}, result);
 }
 
 Window draw_window(Draw& draw, int filter_size, bool dilates) {

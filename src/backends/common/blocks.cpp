@@ -4,30 +4,33 @@
 namespace gannet {
 namespace {
 
-/// Copies between an image and its rearrangement, which is `block` read from the image along `strides`.
-Task rearrange_task(bool from_image, const Shape& block, const Strides& strides, DataType type) {
-  StridedCopy::Side from{strides};
-  StridedCopy::Side to{dense_strides(block)};
+/// Copies `block` between an image and its rearrangement, each with its own strides.
+Task rearrange_task(bool from_image, const Shape& block, const Strides& in_image, const Strides& rearranged,
+                    DataType type) {
+  StridedCopy::Side from{in_image};
+  StridedCopy::Side to{rearranged};
   if (!from_image) std::swap(from, to);
   return {[copy = StridedCopy{block, size_of(type), from, to}](const Call& call) {
     copy(call.inputs[0], call.outputs[0]);
   }};
 }
 
+/// The loop over the rows of a tile is short, so it goes outside the one over tiles.
 Task depth_task(bool from_image, const TensorType& image, Index block) {
   const Shape& shape = image.shape;
   const Index line = shape[2] * shape[3];
   const Index tile_row = block * shape[3];
-  return rearrange_task(from_image, {shape[0] * shape[1] / block, shape[2] / block, block, tile_row},
-                        {block * line, tile_row, line, 1}, image.data_type);
+  return rearrange_task(from_image, {shape[0] * shape[1] / block, block, shape[2] / block, tile_row},
+                        {block * line, line, tile_row, 1}, {block * line, tile_row, block * tile_row, 1},
+                        image.data_type);
 }
 
 Task batch_task(bool from_image, const TensorType& image, const std::vector<Index>& tile) {
   const Shape& shape = image.shape;
   const Index line = shape[2] * shape[3];
-  return rearrange_task(from_image,
-                        {tile[0], tile[1], shape[0] * shape[1] / tile[0], shape[2] / tile[1], shape[3]},
-                        {line, shape[3], tile[0] * line, tile[1] * shape[3], 1}, image.data_type);
+  const Shape block{tile[0], tile[1], shape[0] * shape[1] / tile[0], shape[2] / tile[1], shape[3]};
+  return rearrange_task(from_image, block, {line, shape[3], tile[0] * line, tile[1] * shape[3], 1},
+                        dense_strides(block), image.data_type);
 }
 
 }  // namespace

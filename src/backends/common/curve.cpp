@@ -33,10 +33,4 @@ Curve::Curve(double first, double last, double (*function)(double)) {
   sample(first, last, 32768.0, function);
 }
 
-std::int32_t Curve::operator()(std::int32_t stored) const {
-  const std::int16_t* piece = &knots_[256 + (stored >> 7)];
-  const auto slope = static_cast<std::int16_t>(piece[1] - piece[0]);
-  return static_cast<std::int16_t>(piece[0] + ((slope * (stored & 127) + 64) >> 7));
-}
-
 }  // namespace gannet

@@ -15,7 +15,11 @@ class Curve {
   /// From `first` to `last`, for results with 15 fraction bits. It is sampled in double.
   Curve(double first, double last, double (*function)(double));
 
-  std::int32_t operator()(std::int32_t stored) const;
+  std::int32_t operator()(std::int32_t stored) const {
+    const std::int16_t* piece = &knots_[256 + (stored >> 7)];
+    const auto slope = static_cast<std::int16_t>(piece[1] - piece[0]);
+    return static_cast<std::int16_t>(piece[0] + ((slope * (stored & 127) + 64) >> 7));
+  }
 
   /// The ends of the pieces, from the lowest input up.
   const std::int16_t* knots() const { return knots_.data(); }

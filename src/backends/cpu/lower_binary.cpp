@@ -14,13 +14,17 @@ void estimate_sum(QuantizedBinary& job, const Operands& in, const TensorType& re
   const double b_ratio = double{in[1].quantization.scale()} / result.quantization.scale();
   const double ratio = std::max(a_ratio, b_ratio);
   if (ratio > 32) return;
-  // The estimate has at most seven float roundings, of terms below 512 * ratio + 1, and one to an integer.
-  // A chain has them round down. The reference strays from the real sum by less than 2^-17 * ratio.
-  const double error = std::ceil(one * (7 * (512 * ratio + 1) * 0x1p-23 + ratio * 0x1p-17)) + 1;
   const double b_signed = job.kind == Kind::Sub ? -b_ratio : b_ratio;
+  const double offset = 0.5 - job.a_zero * a_ratio - job.b_zero * b_signed;
+  // Five floats are rounded, in a chain downward: the factors, the offset, the inner sum, and the whole,
+  // which is clamped if it is past 256. The last is also rounded to an integer. The reference strays from the
+  // real sum by less than 2^-17 * ratio.
+  const double inner = std::max(std::abs(offset), std::abs(offset + 255 * b_signed));
+  const double terms = 255 * (a_ratio + b_ratio) + std::abs(offset) + inner + 260;
+  const double error = std::ceil(one * (terms * 0x1p-23 + ratio * 0x1p-17)) + 1;
   job.a_factor = static_cast<float>(one * a_ratio);
   job.b_factor = static_cast<float>(one * b_signed);
-  job.offset = static_cast<float>(one * (0.5 - job.a_zero * a_ratio - job.b_zero * b_signed) + error);
+  job.offset = static_cast<float>(one * offset + error);
   job.doubt = static_cast<std::int32_t>(2 * error) + 1;
 }
 

@@ -6,33 +6,20 @@ namespace gannet::cpu {
 namespace {
 
 /// A row's factor is a long chain of scalar steps. Those of several rows overlap if they are taken together.
-template <class Rows>
-void in_stages(const Rows& rows, const Lines& lines) {
-  constexpr Index group = 16;
-  const Index step = lines.depth * static_cast<Index>(size_of(lines.type));
-  std::array<typename Rows::Summary, group> summaries;  // NOLINT(*-member-init)
-  for (Index first = 0; first < lines.count; first += group) {
-    const Index count = std::min(group, lines.count - first);
-    const auto line = [&](Index i) {
-      return Lines{lines.type, lines.in + (first + i) * step, lines.end, lines.out + (first + i) * step, 1,
-                   lines.depth};
-    };
-    for (Index i = 0; i < count; ++i) summaries[i] = rows.summarize(line(i));
-    for (Index i = 0; i < count; ++i) rows.settle(summaries[i]);
-    for (Index i = 0; i < count; ++i) rows.write(summaries[i], line(i));
-  }
+constexpr Index group = 16;
+
+template <class T>
+using EachRow = std::array<T, group>;
+
+Lines some_of(const Lines& lines, Index first, Index count) {
+  const Index offset = first * lines.depth * static_cast<Index>(size_of(lines.type));
+  return {lines.type, lines.in + offset, lines.end, lines.out + offset, count, lines.depth};
 }
 
 /// An 8-bit element lies at one of 256 distances below the largest, so its exponential is in a table.
 template <class T>
 class ByteSoftmax {
  public:
-  struct Summary {
-    std::int64_t sum;
-    std::int32_t largest, log_of_sum;
-    Scaling scaling;
-  };
-
   ByteSoftmax(const Softmax& op, const Site& site)
       : kernels_(site.isa.tensors),
         result_{flip_of(site.in[0]), static_cast<std::int16_t>(op.logarithm ? 255 : 0), 0, 255},
@@ -47,48 +34,67 @@ class ByteSoftmax {
     }
   }
 
-  Summary summarize(const Lines& line) const {
-    const std::span row{reinterpret_cast<const T*>(line.in), static_cast<std::size_t>(line.depth)};
-    std::int32_t largest = 0;
-    kernels_.fold_lines(PoolRow::Kind::Max, {line.type, line.in, line.end,
-                                             reinterpret_cast<std::byte*>(&largest), 1, line.depth});
-    const std::int64_t* summands = &summands_[255 - largest];
-    std::int64_t sum = 0;
-#pragma GCC unroll 8
-    for (const T x : row) sum += summands[x];
-    return {sum, largest, 0, {}};
-  }
-
-  void settle(Summary& row) const {
-    if (is_logarithm_) {
-      row.log_of_sum = fixed_log(saturate<std::int32_t>(row.sum));
-      row.scaling = {INT32_MAX, 0, SoftmaxArithmetic::log_fraction_bits};
-      return;
+  void operator()(const Lines& lines) const {
+    EachRow<std::int32_t> largest;  // NOLINT(*-member-init)
+    kernels_.fold_lines(PoolRow::Kind::Max,
+                        {lines.type, lines.in, lines.end, reinterpret_cast<std::byte*>(largest.data()),
+                         lines.count, lines.depth});
+    // A long row gets the results of all 256 bytes, and looks its own up.
+    const bool is_long = lines.depth > longest;
+    const Index width = std::min(lines.depth, longest);
+    std::array<std::int32_t, group * longest> terms;  // NOLINT(*-member-init)
+    EachRow<std::int64_t> sums;                       // NOLINT(*-member-init)
+    for (Index row = 0; row < lines.count; ++row) {
+      const T* in = reinterpret_cast<const T*>(lines.in) + row * lines.depth;
+      sums[row] = is_long ? gather_long(largest[row], in, lines.depth, &terms[row * width])
+                          : gather(largest[row], in, width, &terms[row * width]);
     }
-    // A shift by 32 or more leaves nothing of a fraction.
-    const Multiplier normalize = SoftmaxArithmetic::normalizer(row.sum);
-    if (normalize.right_shift() < 32) row.scaling = scaling_of(normalize);
-  }
-
-  void write(const Summary& row, const Lines& line) const {
-    // A long row looks its results up.
-    constexpr Index longest = 256;
-    if (line.depth <= longest)
-      return write_short(row, reinterpret_cast<const T*>(line.in), line.out, line.depth);
-    std::array<T, longest> elements;  // NOLINT(*-member-init)
-    for (int i = 0; i < longest; ++i) elements[i] = static_cast<T>(i);
-    std::array<std::byte, longest> shares;  // NOLINT(*-member-init)
-    write_short(row, elements.data(), shares.data(), longest);
-    kernels_.lookup(shares.data(), line.in, line.out, line.depth);
+    EachRow<LineScaling> scalings;  // NOLINT(*-member-init)
+    for (Index row = 0; row < lines.count; ++row) scalings[row] = scaling_for(sums[row]);
+    std::array<std::byte, group * longest> tables;  // NOLINT(*-member-init)
+    const auto source = std::as_bytes(std::span{terms}.first(lines.count * width));
+    kernels_.scale_lines(scalings.data(), result_,
+                         {DataType::Int32, source.data(), source.data() + source.size(),
+                          is_long ? tables.data() : lines.out, lines.count, width});
+    for (Index row = 0; is_long && row < lines.count; ++row) {
+      const Lines line = some_of(lines, row, 1);
+      kernels_.lookup(&tables[row * longest], line.in, line.out, line.depth);
+    }
   }
 
  private:
-  void write_short(const Summary& row, const T* in, std::byte* out, Index count) const {
-    const std::int32_t* table = &terms_[255 - row.largest];
-    std::array<std::int32_t, 256> terms;  // NOLINT(*-member-init)
+  static constexpr Index longest = 256;
+
+  /// Writes the term of each element, and returns the sum of the exponentials.
+  std::int64_t gather(std::int32_t largest, const T* in, Index count, std::int32_t* terms) const {
+    const std::int64_t* summands = &summands_[255 - largest];
+    const std::int32_t* table = &terms_[255 - largest];
+    std::int64_t sum = 0;
+#pragma GCC unroll 4
+    for (Index i = 0; i < count; ++i) {
+      const Index element = in[i];
+      sum += summands[element];
+      terms[i] = table[element];
+      asm("" : "+r"(sum));  // GCC's vector code for this takes three times as long.
+    }
+    return sum;
+  }
+
+  std::int64_t gather_long(std::int32_t largest, const T* in, Index count, std::int32_t* terms) const {
+    for (int i = 0; i < longest; ++i) terms[i] = terms_[255 - largest + static_cast<T>(i)];
+    const std::int64_t* summands = &summands_[255 - largest];
+    std::int64_t sum = 0;
 #pragma GCC unroll 8
-    for (Index i = 0; i < count; ++i) terms[i] = table[in[i]];
-    kernels_.scale_to_bytes(row.scaling, result_, -row.log_of_sum, terms.data(), out, count);
+    for (Index i = 0; i < count; ++i) sum += summands[in[i]];
+    return sum;
+  }
+
+  LineScaling scaling_for(std::int64_t sum) const {
+    if (is_logarithm_)
+      return {-fixed_log(saturate<std::int32_t>(sum)), {INT32_MAX, 0, SoftmaxArithmetic::log_fraction_bits}};
+    // A shift by 32 or more leaves nothing of a fraction.
+    const Multiplier normalize = SoftmaxArithmetic::normalizer(sum);
+    return {0, normalize.right_shift() < 32 ? scaling_of(normalize) : Scaling{}};
   }
 
   const TensorKernels& kernels_;
@@ -102,27 +108,18 @@ class ByteSoftmax {
 /// The exponentials wait in the result for their sum.
 class WideSoftmax {
  public:
-  struct Summary {
-    std::int64_t sum;
-    std::int32_t factor;
-    int shift;
-  };
-
   WideSoftmax(const Softmax& op, const Site& site)
       : kernels_(site.isa.tensors), arithmetic_(op, site.in[0]) {}
 
-  Summary summarize(const Lines& line) const {
-    return {kernels_.wide_exponentials(scaling_of(arithmetic_.to_curve), arithmetic_.curve.knots(), line), 0,
-            0};
-  }
-
-  static void settle(Summary& row) {
-    const WideSoftmaxArithmetic::Share share{row.sum};
-    row = {row.sum, share.factor, share.shift};
-  }
-
-  void write(const Summary& row, const Lines& line) const {
-    kernels_.wide_shares(row.factor, row.shift, line.out, line.depth);
+  void operator()(const Lines& lines) const {
+    EachRow<std::int64_t> sums;  // NOLINT(*-member-init)
+    for (Index row = 0; row < lines.count; ++row)
+      sums[row] = kernels_.wide_exponentials(scaling_of(arithmetic_.to_curve), arithmetic_.curve.knots(),
+                                             some_of(lines, row, 1));
+    for (Index row = 0; row < lines.count; ++row) {
+      const WideSoftmaxArithmetic::Share share{sums[row]};
+      kernels_.wide_shares(share.factor, share.shift, some_of(lines, row, 1).out, lines.depth);
+    }
   }
 
  private:
@@ -132,39 +129,26 @@ class WideSoftmax {
 
 class ByteL2Normalize {
  public:
-  struct Summary {
-    std::int64_t squares;
-    Scaling scaling;
-  };
-
   explicit ByteL2Normalize(const Site& site)
       : kernels_(site.isa.tensors),
-        type_(site.in[0].data_type),
         zero_point_(site.in[0].quantization.zero_point()),
-        result_(byte_result(site.result, bounds_of(type_))) {}
+        result_(byte_result(site.result, bounds_of(site.result.data_type))) {}
 
-  Summary summarize(const Lines& line) const { return {kernels_.sum_of_squares(zero_point_, line), {}}; }
-
-  void settle(Summary& row) const {
-    const UnitLength scale{row.squares, type_};
-    row.scaling = scaling_of(scale.multiplier);
-    row.scaling.left_shift += scale.spare_bits;
-  }
-
-  /// As a product with the stored number 1.
-  void write(const Summary& row, const Lines& line) const {
-    const auto one = static_cast<std::byte>(1 ^ result_.flip);
-    QuantizedBinary product{};
-    product.kind = Binary::Kind::Mul;
-    product.a_zero = zero_point_ + result_.flip;
-    product.scaling = row.scaling;
-    product.result = result_;
-    kernels_.quantized_binary(product, {line.in, &one, line.out, line.depth, false, true});
+  void operator()(const Lines& lines) const {
+    EachRow<std::int64_t> squares;  // NOLINT(*-member-init)
+    for (Index row = 0; row < lines.count; ++row)
+      squares[row] = kernels_.sum_of_squares(zero_point_, some_of(lines, row, 1));
+    EachRow<LineScaling> scalings;  // NOLINT(*-member-init)
+    for (Index row = 0; row < lines.count; ++row) {
+      const UnitLength scale{squares[row], lines.type};
+      scalings[row] = {-zero_point_, scaling_of(scale.multiplier)};
+      scalings[row].scaling.left_shift += scale.spare_bits;
+    }
+    kernels_.scale_lines(scalings.data(), result_, lines);
   }
 
  private:
   const TensorKernels& kernels_;
-  DataType type_;
   std::int32_t zero_point_;
   ByteResult result_;
 };
@@ -177,9 +161,12 @@ Task last_axis_task(const Site& site, Function kernel) {
                     [kernel](const Call& call, const Lines& lines, Index /*first*/) { kernel(call, lines); });
 }
 
-template <class Rows>
-Task staged_task(const Site& site, Rows rows) {
-  return last_axis_task(site, [rows](const Call&, const Lines& lines) { in_stages(rows, lines); });
+template <class Normalize>
+Task grouped_task(const Site& site, Normalize normalize) {
+  return last_axis_task(site, [normalize](const Call&, const Lines& lines) {
+    for (Index first = 0; first < lines.count; first += group)
+      normalize(some_of(lines, first, std::min(group, lines.count - first)));
+  });
 }
 
 }  // namespace
@@ -193,9 +180,9 @@ Task task_for(const Softmax& op, const Site& site) {
     return last_axis_task(site, [op, softmax = site.isa.tensors.real_softmax](
                                     const Call&, const Lines& lines) { softmax(op, lines); });
   }
-  if (site.in[0].data_type == DataType::Int16) return staged_task(site, WideSoftmax{op, site});
+  if (site.in[0].data_type == DataType::Int16) return grouped_task(site, WideSoftmax{op, site});
   return with_type(ByteTypes{}, site.in[0].data_type,
-                   [&]<class T>() { return staged_task(site, ByteSoftmax<T>{op, site}); });
+                   [&]<class T>() { return grouped_task(site, ByteSoftmax<T>{op, site}); });
 }
 
 Task task_for(const LayerNorm& op, const Site& site) {
@@ -206,7 +193,7 @@ Task task_for(const LayerNorm& op, const Site& site) {
 }
 
 Task task_for(const L2Normalize& /*op*/, const Site& site) {
-  if (site.in[0].is_quantized()) return staged_task(site, ByteL2Normalize{site});
+  if (site.in[0].is_quantized()) return grouped_task(site, ByteL2Normalize{site});
   return last_axis_task(site, [normalize = site.isa.tensors.l2_normalize](const Call&, const Lines& lines) {
     normalize(lines);
   });

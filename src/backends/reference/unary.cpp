@@ -96,10 +96,9 @@ class HardSwishArithmetic {
   Bounds bounds_;
 };
 
-/// Maps a stored input less its zero point to the stored result.
-using CenteredFunction = std::function<std::int32_t(std::int32_t)>;
-
-Task centered_task(const TensorType& input, const CenteredFunction& function) {
+/// `function` maps a stored input less its zero point to the stored result.
+template <class Function>
+Task centered_task(const TensorType& input, const Function& function) {
   return with_type(SmallIntegerTypes{}, input.data_type, [&]<class T>() {
     return map_task<T, T>(
         input, [function, zero = input.quantization.zero_point()](T x) { return function(x - zero); });
@@ -107,7 +106,7 @@ Task centered_task(const TensorType& input, const CenteredFunction& function) {
 }
 
 /// For the functions that have no fixed-point form of their own.
-CenteredFunction sampled_function(const Unary& op, const TensorType& input, const TensorType& result) {
+Task sampled_task(const Unary& op, const TensorType& input, const TensorType& result) {
   const Bounds bounds = bounds_of(result.data_type);
   const float to = result.quantization.scale();
   const std::int32_t zero_point = result.quantization.zero_point();
@@ -118,44 +117,45 @@ CenteredFunction sampled_function(const Unary& op, const TensorType& input, cons
     return apply(op, x);
   };
   if (is_byte(input.data_type)) {
-    return [=, from = input.quantization.scale()](std::int32_t x) {
+    return centered_task(input, [=, from = input.quantization.scale()](std::int32_t x) {
       return quantize(real(from * static_cast<float>(x)) * (1 / to), 1, zero_point, bounds);
-    };
+    });
   }
   if (op.kind == Unary::Kind::Logistic || op.kind == Unary::Kind::Tanh) {
     require(std::abs(to * 32768 - 1) < 0.001F && zero_point == 0,
             "the result must have scale 1/32768 and zero point 0, but is {}", result);
-    return Sigmoid{input.quantization.scale(), op.kind == Unary::Kind::Tanh};
+    return centered_task(input, Sigmoid{input.quantization.scale(), op.kind == Unary::Kind::Tanh});
   }
-  return [curve = Curve{input.quantization, result.quantization, real},
-          zero = input.quantization.zero_point()](std::int32_t x) { return curve(x + zero); };
+  return map_task<std::int16_t, std::int16_t>(input, Curve{input.quantization, result.quantization, real});
 }
 
-CenteredFunction quantized_function(const Unary& op, const TensorType& input, const TensorType& result) {
+Task quantized_task(const Unary& op, const TensorType& input, const TensorType& result) {
   const float from = input.quantization.scale();
   const float to = result.quantization.scale();
-  if (op.kind == Unary::Kind::HardSwish) return HardSwishArithmetic{input, result};
+  if (op.kind == Unary::Kind::HardSwish) return centered_task(input, HardSwishArithmetic{input, result});
   if (op.kind == Unary::Kind::Abs)
-    return [rescale = Rescale{from / to, result}](std::int32_t x) { return rescale(std::abs(x)); };
+    return centered_task(
+        input, [rescale = Rescale{from / to, result}](std::int32_t x) { return rescale(std::abs(x)); });
   if (op.kind == Unary::Kind::LeakyRelu) {
-    return [above = Rescale{from / to, result}, below = Rescale{from * op.alpha / to, result}](
-               std::int32_t x) { return x >= 0 ? above(x) : below(x); };
+    return centered_task(input,
+                         [above = Rescale{from / to, result}, below = Rescale{from * op.alpha / to, result}](
+                             std::int32_t x) { return x >= 0 ? above(x) : below(x); });
   }
-  if (op.kind != Unary::Kind::Rsqrt || !is_byte(input.data_type)) return sampled_function(op, input, result);
+  if (op.kind != Unary::Kind::Rsqrt || !is_byte(input.data_type)) return sampled_task(op, input, result);
   constexpr int fraction_bits = 20;
   Rescale rescale{1.0 / (std::sqrt(from) * to), result};
   rescale.multiplier.exponent -= fraction_bits;
-  return [rescale](std::int32_t x) {
+  return centered_task(input, [rescale](std::int32_t x) {
     Multiplier inverse = inverse_square_root(x);
     inverse.exponent += fraction_bits;
     return x > 0 ? rescale(inverse(1)) : rescale.bounds.max;
-  };
+  });
 }
 
 }  // namespace
 
 Task task_for(const Unary& op, const Operands& in, const ResultTypes& out) {
-  if (in[0].is_quantized()) return centered_task(in[0], quantized_function(op, in[0], out[0]));
+  if (in[0].is_quantized()) return quantized_task(op, in[0], out[0]);
   return with_type(NumberTypes{}, in[0].data_type, [&]<class T>() { return plain_unary_task<T>(op, in[0]); });
 }
 

@@ -141,19 +141,21 @@ Task chain_task(const Isa& isa, const std::shared_ptr<const Chain>& chain, Tails
 
 std::vector<std::unique_ptr<PackedLayer>> pack_layers(const Workshop& shop, const std::vector<Layer>& layers,
                                                       const Target& target) {
-  std::vector<std::unique_ptr<PackedLayer>> packed;
-  for (std::size_t i = 0; i < layers.size(); ++i) {
-    const bool feeds_depthwise = i + 1 < layers.size() && layers[i + 1].is_depthwise();
-    const Arrangement output = feeds_depthwise ? Arrangement::Stacked : Arrangement::Interleaved;
+  std::vector<std::unique_ptr<PackedLayer>> packed(layers.size());
+  // Each layer writes what the next has chosen to read.
+  Arrangement output = Arrangement::Interleaved;
+  for (std::size_t i = layers.size(); i-- > 0;) {
     if (layers[i].is_depthwise()) {
-      packed.push_back(pack_depthwise(shop, layers[i], target, output));
+      packed[i] = pack_depthwise(shop, layers[i], target, output);
     } else if (suits_winograd(layers[i], target)) {
-      packed.push_back(pack_winograd(shop, layers[i], target, output));
+      packed[i] = pack_winograd(shop, layers[i], target, output);
     } else if (suits_sparse(layers[i], target)) {
-      packed.push_back(pack_sparse(shop, layers[i], target, i == 0));
+      packed[i] = pack_sparse(shop, layers[i], target, i == 0);
     } else {
-      packed.push_back(pack_dense(shop, layers[i], target, i == 0, output));
+      packed[i] = pack_dense(shop, layers[i], target, i == 0, output);
     }
+    output = layers[i].is_depthwise() ? Arrangement::Stacked : Arrangement::Interleaved;
+    if (packed[i]->reads_bytes) output = Arrangement::Bytes;
   }
   return packed;
 }
@@ -164,7 +166,8 @@ Chain::Chain(const Workshop& shop, std::vector<Layer> source)
     : layers(std::move(source)),
       target(shop.isa, layers[0]),
       packed(pack_layers(shop, layers, target)),
-      export_row(shop, layers.back(), target, packed.back()->sum_parts) {}
+      entry(target.of_input(packed[0]->reads_bytes)),
+      export_row(shop, layers.back(), target, *packed.back()) {}
 
 Kernel chain_kernel(const Workshop& shop, const std::vector<std::size_t>& nodes) {
   const Graph& graph = shop.graph;

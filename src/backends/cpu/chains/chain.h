@@ -20,6 +20,8 @@ struct Chain {
   std::vector<Layer> layers;
   Target target;
   std::vector<std::unique_ptr<PackedLayer>> packed;
+  /// For the input of the first layer.
+  Target entry;
   RowExport export_row;
 };
 

@@ -1,6 +1,7 @@
 #include <list>
 
 #include "backends/cpu/chains/packed_layer.h"
+#include "backends/cpu/chains/short_runs.h"
 #include "backends/cpu/chains/weight_vectors.h"
 
 namespace gannet::cpu {
@@ -17,17 +18,36 @@ struct StoredPanel {
 };
 
 /// The parts of a packed layer's entry.
-enum DensePart : std::uint8_t { weights_part, constants_part, runs_part, panels_part };
+enum DensePart : std::uint8_t { weights_part, constants_part, runs_part, panels_part, reads_bytes_part };
+
+/// As in `DenseLayer`.
+Index word_step_of(const Target& input, bool is_first) {
+  return is_first ? word_bytes : input.pack * word_bytes;
+}
 
 class DensePacker {
  public:
-  DensePacker(const Target& target, Index word_step)
-      : target_(target), step_words_(target.kernels.dense_words), word_step_(word_step) {}
+  DensePacker(const Target& target, bool is_first, bool reads_bytes)
+      : target_(target),
+        input_(target.of_input(reads_bytes)),
+        reads_bytes_(reads_bytes),
+        step_words_(input_.kernels.dense_words),
+        word_step_(word_step_of(input_, is_first)) {}
+
+  /// Judges by one panel whether a layer is faster on bytes.
+  static bool suits_bytes(const Layer& layer, const Target& target, bool is_first) {
+    if (target.kernels.on_bytes == nullptr) return false;
+    DensePacker trial{target, is_first, true};
+    const Index blocks = target.blocks(layer.outputs);
+    const Index width = trial.next_panel_blocks(layer, blocks);
+    return trial.short_runs(layer, blocks / width / 2 * width, width).are_faster();
+  }
 
   PackCache::Entry pack(const Graph& graph, const Layer& layer) && {
-    OutputConstants constants{graph, layer, target_};
+    OutputConstants constants{graph, layer, target_, reads_bytes_};
     const Index blocks = target_.blocks(layer.outputs);
-    weights_.reserve(blocks * divide_up(layer.weights_per_channel(), target_.pack) * target_.vector_bytes());
+    weights_.reserve(blocks * divide_up(layer.weights_per_channel(), input_.pack) * target_.vector_bytes() *
+                     (reads_bytes_ ? 9 : 8) / 8);
     std::vector<StoredPanel> panels;
     for (Index first = 0; first < blocks; first += panels.back().blocks) {
       const Index count = next_panel_blocks(layer, blocks - first);
@@ -37,13 +57,20 @@ class DensePacker {
                         first,
                         count,
                         static_cast<Index>(constants.settle(first, count))};
-      layer.has_integer_weights() ? pack_panel<std::int16_t>(layer, first, count)
-                                  : pack_panel<float>(layer, first, count);
+      const auto append = [&](auto... stretch) { append_run(stretch...); };
+      if (reads_bytes_) {
+        short_runs(layer, first, count).append_to(runs_, weights_);
+      } else if (layer.has_integer_weights()) {
+        lay_out_panel<std::int16_t>(layer, first, count, append);
+      } else {
+        lay_out_panel<float>(layer, first, count, append);
+      }
       panel.run_count = std::ssize(runs_) - panel.first_run;
       panels.push_back(panel);
     }
-    weights_.shrink_to_fit();
-    return entry_of(std::move(weights_), std::move(constants).take(), std::move(runs_), std::move(panels));
+    if (!reads_bytes_) weights_.shrink_to_fit();
+    return entry_of(std::move(weights_), std::move(constants).take(), std::move(runs_), std::move(panels),
+                    std::vector<std::uint8_t>{reads_bytes_});
   }
 
  private:
@@ -77,9 +104,18 @@ class DensePacker {
     return all;
   }
 
-  template <class Weight>
-  void pack_panel(const Layer& layer, Index first_block, Index blocks) {
-    const Index pack = target_.pack * step_words_;
+  ShortRuns short_runs(const Layer& layer, Index first_block, Index blocks) const {
+    ShortRuns runs{blocks * target_.vector_bytes(), word_step_};
+    lay_out_panel<std::int16_t>(
+        layer, first_block, blocks,
+        [&](auto steps, Index /*step_size*/, Index row, Index offset) { runs.add(steps, row, offset); });
+    return runs;
+  }
+
+  /// Calls `append(steps, step_size, row, offset)` with the weights of each stretch, in the kernel's order.
+  template <class Weight, class Append>
+  void lay_out_panel(const Layer& layer, Index first_block, Index blocks, const Append& append) const {
+    const Index pack = input_.pack * step_words_;
     const Index first = first_block * target_.lanes;
     const Index last = std::min(first + blocks * target_.lanes, layer.outputs);
     const Index step_size = blocks * target_.lanes * pack;
@@ -100,7 +136,7 @@ class DensePacker {
         scatter_words(line.data(), words, &steps[(channel - first) * pack], step_size);
       }
       const Index offset = (stretch.column * layer.columns.dilation * layer.inputs + stretch.first_input) *
-                           target_.element_bytes();
+                           input_.element_bytes();
       // The phases of a transposed convolution leave whole taps zero.
       const auto is_used = [](Weight weight) { return weight != 0; };
       const Index unused = layer.is_transposed() && !layer.is_wide()
@@ -108,8 +144,8 @@ class DensePacker {
                                : 0;
       if (unused == words && stretch.row + 1 < layer.rows.filter) continue;
       const Index skipped = std::min(unused, words - 1);
-      append_run(std::span{steps}.subspan(skipped * step_size), step_size, stretch.row,
-                 offset + skipped * step_words_ * word_step_);
+      append(std::span{steps}.subspan(skipped * step_size), step_size, stretch.row,
+             offset + skipped * step_words_ * word_step_);
     }
   }
 
@@ -119,7 +155,7 @@ class DensePacker {
       for (Index word = 0; word < words; ++word)
         std::memcpy(to + word * step_size, line + word * pack, pack * sizeof(Weight));
     };
-    switch (target_.pack * step_words_) {
+    switch (input_.pack * step_words_) {
       case 1: return scatter(std::integral_constant<Index, 1>{});
       case 2: return scatter(std::integral_constant<Index, 2>{});
       case 4: return scatter(std::integral_constant<Index, 4>{});
@@ -146,7 +182,8 @@ class DensePacker {
     }
   }
 
-  Target target_;
+  Target target_, input_;
+  bool reads_bytes_;
   Index step_words_, word_step_;
   Buffer weights_;
   std::vector<Run> runs_;
@@ -156,14 +193,23 @@ class PackedDense final : public PackedLayer {
  public:
   PackedDense(const Workshop& shop, const Layer& layer, const Target& target, bool is_first,
               Arrangement output)
-      : kernel_(target.kernels.dense) {
-    const Index pixel_step = layer.columns.stride * layer.inputs * target.element_bytes();
+      : packed_(shop.cache.get(
+            [&] { return packing_key(shop.isa, layer, is_first ? 4 : 5); },
+            [&] {
+              return DensePacker{target, is_first, DensePacker::suits_bytes(layer, target, is_first)}.pack(
+                  shop.graph, layer);
+            })) {
+    reads_bytes = part_of<std::uint8_t>(packed_, reads_bytes_part)[0] != 0;
+    const Target input = target.of_input(reads_bytes);
+    kernel_ = input.kernels.dense;
+    if (reads_bytes)
+      scratch_bytes = ShortDense::sum_vectors * target.vector_bytes() +
+                      layer.rows.filter * ShortDense::pixels * Index{sizeof(std::byte*)};
+    const Index pixel_step = layer.columns.stride * layer.inputs * input.element_bytes();
     job_.group_step =
         is_first ? target.pack * pixel_step : target.blocks(layer.inputs) * target.vector_bytes();
     job_.pixel_step = is_first ? pixel_step : word_bytes;
-    job_.word_step = is_first ? word_bytes : target.pack * word_bytes;
-    packed_ = shop.cache.get([&] { return packing_key(shop.isa, layer, is_first ? 1 : 2); },
-                             [&] { return DensePacker{target, job_.word_step}.pack(shop.graph, layer); });
+    job_.word_step = word_step_of(input, is_first);
     for (const StoredPanel& panel : part_of<StoredPanel>(packed_, panels_part)) {
       panels_.push_back({&packed_.parts[weights_part][panel.first_weight],
                          &part_of<Run>(packed_, runs_part)[panel.first_run], panel.run_count,

@@ -21,6 +21,8 @@ class PackedLayer {
   Index tile = 1;
   /// It can read rows that have no padding, as a tensor has them.
   bool pads_columns = false;
+  /// It uses `LayerKernels::on_bytes`.
+  bool reads_bytes = false;
   /// A strip of fewer pixels leaves it idle in part.
   Index least_pixels = 24;
   /// What `Rows::scratch` must hold.

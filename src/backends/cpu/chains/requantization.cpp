@@ -63,7 +63,8 @@ LayerOutput output_of(const Layer& layer, const Target& target, Arrangement arra
   return output;
 }
 
-OutputConstants::OutputConstants(const Graph& graph, const Layer& layer, const Target& target)
+OutputConstants::OutputConstants(const Graph& graph, const Layer& layer, const Target& target,
+                                 bool reads_bytes)
     : lanes_(target.lanes),
       in_float_(target.kernels.rounds_in_float),
       constants_(target.blocks(layer.outputs) * constants_per_block * target.vector_bytes()) {
@@ -88,8 +89,8 @@ OutputConstants::OutputConstants(const Graph& graph, const Layer& layer, const T
   for (Index channel = 0; channel < layer.outputs; ++channel) {
     layer.read_weights(channel, weights);
     const Index source = layer.node_channel(channel);
-    channels_.push_back(
-        analyze(layer, target, rescales[source], biases.empty() ? 0 : biases[source], weights));
+    channels_.push_back(analyze(layer, target.of_input(reads_bytes), rescales[source],
+                                biases.empty() ? 0 : biases[source], weights));
   }
 
   const LayerOutput output = output_of(layer, target, {});

@@ -6,8 +6,12 @@ namespace gannet::cpu {
 
 /// The kernels for a layer's element type, and the shape of their vectors.
 struct Target {
-  Target(const Isa& isa, const Layer& layer)
-      : kernels(kernels_for(isa, layer)), lanes(isa.lanes), pack(kernels.pack) {}
+  Target(const LayerKernels& kernels, Index lanes) : kernels(kernels), lanes(lanes), pack(kernels.pack) {}
+
+  Target(const Isa& isa, const Layer& layer) : Target(kernels_for(isa, layer), isa.lanes) {}
+
+  /// The target that describes a layer's input.
+  Target of_input(bool reads_bytes) const { return {reads_bytes ? *kernels.on_bytes : kernels, lanes}; }
 
   Index vector_bytes() const { return lanes * word_bytes; }
 
@@ -36,7 +40,7 @@ LayerOutput output_of(const Layer& layer, const Target& target, Arrangement arra
 /// The biases of a layer, and the constants that round its sums.
 class OutputConstants {
  public:
-  OutputConstants(const Graph& graph, const Layer& layer, const Target& target);
+  OutputConstants(const Graph& graph, const Layer& layer, const Target& target, bool reads_bytes = false);
 
   /// Writes the constants of some blocks, for the fastest rounding that is exact for all their channels.
   Rounding settle(Index first_block, Index blocks);

@@ -4,15 +4,17 @@
 
 namespace gannet::cpu {
 
-RowExport::RowExport(const Workshop& shop, const Layer& layer, const Target& target, Index sum_parts)
+RowExport::RowExport(const Workshop& shop, const Layer& layer, const Target& target,
+                     const PackedLayer& packed)
     : isa_(shop.isa),
       target_(target),
+      input_kernels_(target.of_input(packed.reads_bytes).kernels),
       export_((layer.ends_in_sums() ? isa_.real_layers : target.kernels).export_interleaved),
-      vectors_(layer.ends_in_sums() ? target.pack * sum_parts : 1),
+      vectors_(layer.ends_in_sums() ? target.pack * packed.sum_parts : 1),
       blocks_(target.blocks(layer.outputs)),
       activation_(layer.activation) {
   if (layer.is_hybrid()) prepare_hybrid(layer);
-  if (layer.is_wide()) prepare_wide(shop.graph, layer, sum_parts);
+  if (layer.is_wide()) prepare_wide(shop.graph, layer, packed.sum_parts);
 }
 
 void RowExport::prepare_hybrid(const Layer& layer) {
@@ -50,7 +52,7 @@ void RowExport::operator()(const RowFormat& format, ImageGrid grid, std::byte* f
   if (round_wide_) return (*round_wide_)(format.width, from, to);
   if (!scales_.empty()) {
     isa_.matrices.scale_sums({weight_totals_.data(), scales_.data(), biases_.data(),
-                              zero_element(target_.kernels, grid.zero_point), grid.scale, activation_},
+                              zero_element(input_kernels_, grid.zero_point), grid.scale, activation_},
                              from, std::ssize(scales_), format.width);
   }
   export_(format, from, to);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backends/cpu/chains/requantization.h"
+#include "backends/cpu/chains/packed_layer.h"
 #include "backends/cpu/wide_rounder.h"
 
 namespace gannet::cpu {
@@ -14,7 +14,7 @@ struct ImageGrid {
 /// Turns a row that the last layer of a chain wrote into a row of its result.
 class RowExport {
  public:
-  RowExport(const Workshop& shop, const Layer& layer, const Target& target, Index sum_parts);
+  RowExport(const Workshop& shop, const Layer& layer, const Target& target, const PackedLayer& packed);
 
   /// The size of a row of `width` pixels as the layer writes it.
   Index row_bytes(Index width) const;
@@ -28,6 +28,7 @@ class RowExport {
 
   const Isa& isa_;
   Target target_;
+  const LayerKernels& input_kernels_;
   RowFunction export_;
   /// In a group, for each block.
   Index vectors_;

@@ -12,6 +12,11 @@ RowFormat format_of(const TensorType& type, Index width, Index channels, const T
   return row_format(target.kernels, type, width, channels, target.blocks(channels));
 }
 
+/// A layer writes elements less their zero point, even as `Arrangement::Bytes`. This puts it back.
+void add_to_bytes(std::uint8_t zero_point, std::span<std::byte> row) {
+  for (std::byte& element : row) element = static_cast<std::byte>(std::to_integer<int>(element) + zero_point);
+}
+
 /// Every strip walks all the weights. If they stay in cache, short strips keep the rings there too.
 Index strip_pixels(const Chain& chain) {
   constexpr std::size_t cached_weight_bytes = 192 << 10;
@@ -36,6 +41,7 @@ Index strip_rows(const Chain& chain, const Geometry& last) {
 
 Schedule::Schedule(const Chain& chain, const std::vector<Geometry>& geometries)
     : target_(chain.target),
+      entry_(chain.entry),
       export_row_(chain.export_row),
       rounds_down_(target_.kernels.rounds_in_float && chain.layers[0].rounding == RoundingRule::TiesAway &&
                    !chain.layers[0].ends_in_sums()),
@@ -99,7 +105,7 @@ void Schedule::plan_input_ring(Stage& stage, const Layer& layer, bool is_first) 
   const bool is_plain = is_first && !stage.is_depthwise;
   const Index unit = is_plain ? 1 : target_.pack;
   const Index unit_bytes =
-      is_plain ? layer.inputs * target_.element_bytes() : stage.input_blocks * target_.vector_bytes();
+      is_plain ? layer.inputs * entry_.element_bytes() : stage.input_blocks * target_.vector_bytes();
   const Index units = divide_up(columns.input, unit);
   const Index reach = divide_up(
       columns.position(round_up(columns.output, stage.packed->tile) - 1, columns.filter - 1) + 1, unit);
@@ -108,7 +114,8 @@ void Schedule::plan_input_ring(Stage& stage, const Layer& layer, bool is_first) 
   ring.row_bytes = units * unit_bytes;
   ring.margin_bytes = std::max(divide_up(columns.before, unit), reach - units) * unit_bytes;
   ring.has_blank_row = rows.before > 0 || rows.position(rows.output - 1, rows.filter - 1) >= rows.input;
-  ring.zero = static_cast<std::uint8_t>(target_.zero_element(*layer.input));
+  ring.zero =
+      static_cast<std::uint8_t>(target_.of_input(stage.packed->reads_bytes).zero_element(*layer.input));
   // In a short row, too many of the pixels are near an end.
   constexpr Index shortest_bare_row = 16;
   const bool reads_in_place =
@@ -175,8 +182,9 @@ class Schedule::Pass {
   }
 
   std::uint8_t zero_of(const Ring& ring) const {
-    return image_.grid ? static_cast<std::uint8_t>(zero_element(kernels_, image_.grid->zero_point))
-                       : ring.zero;
+    return image_.grid
+               ? static_cast<std::uint8_t>(zero_element(schedule_.entry_.kernels, image_.grid->zero_point))
+               : ring.zero;
   }
 
   std::byte* row_of(const Ring& ring, Index y) const {
@@ -211,8 +219,11 @@ class Schedule::Pass {
     const auto target = [&](Index y) { return row_of(stage.input, y); };
     if (index > 0) {
       compute(index - 1, first, last, target);
+      for (Index y = first; stage.packed->reads_bytes && stage.input.zero != 0 && y < last; ++y)
+        add_to_bytes(stage.input.zero, {target(y), static_cast<std::size_t>(stage.input.row_bytes)});
     } else {
-      const auto import = stage.is_depthwise ? kernels_.import_stacked : kernels_.import_plain;
+      const auto import =
+          stage.is_depthwise ? kernels_.import_stacked : schedule_.entry_.kernels.import_plain;
       for (Index y = first; y < last; ++y)
         import(input_format_, image_.input + y * schedule_.input_row_bytes_, target(y));
     }

@@ -84,6 +84,7 @@ class Schedule {
   void plan_input_ring(Stage& stage, const Layer& layer, bool is_first);
 
   const Target& target_;
+  const Target& entry_;
   const RowExport& export_row_;
   bool rounds_down_;
   std::vector<Stage> stages_;

@@ -9,6 +9,7 @@
 //   multiply_add       adds the products of a `Word` and floats
 //   dot<Pack>          adds to each sum the products of a word of input and a word of weights. The input is
 //                      a `Word` or a vector of them
+//   short_dot          only if GANNET_HAS_SHORT_DOT: multiplies bytes, and adds the products in pairs
 //   pack_bytes         saturates to bytes. Each 16 bytes hold eight lanes of `a`, then eight of `b`
 //   to_integer         the integer that the rounding mode picks, or the nearest, for a value that fits
 //   truncate           drops the fraction of a value that fits

@@ -8,7 +8,7 @@ namespace gannet::cpu::GANNET_TARGET {
 inline constexpr bool rounds_in_float = lanes >= 8;
 inline constexpr std::uint8_t byte_flip = 0;
 
-// Without VNNI, bytes are widened: multiplying them in pairs saturates.
+// Without VNNI, bytes are widened, as multiplying them in pairs can saturate.
 #ifdef __AVX512VNNI__
 #define GANNET_HAS_BYTE_DOT 1
 inline constexpr int integer_pack = 4;
@@ -60,6 +60,12 @@ HWY_INLINE U8 pack_bytes(I16 a, I16 b) { return U8{_mm512_packus_epi16(a.raw, b.
 
 HWY_INLINE I32 to_integer(F32 value) { return I32{_mm512_cvtps_epi32(value.raw)}; }
 #elif HWY_TARGET == HWY_AVX2
+#define GANNET_HAS_SHORT_DOT
+
+HWY_INLINE I16 short_dot(I32 inputs, I32 weights) {
+  return I16{_mm256_maddubs_epi16(inputs.raw, weights.raw)};
+}
+
 HWY_INLINE U8 pack_bytes(I16 a, I16 b) { return U8{_mm256_packus_epi16(a.raw, b.raw)}; }
 
 HWY_INLINE I32 to_integer(F32 value) { return I32{_mm256_cvtps_epi32(value.raw)}; }
@@ -130,6 +136,7 @@ class ByteTable {
     GANNET_UNROLL for (Index part = 0; part < 8; ++part, indices -= hn::Set(u8, 16)) {
       low ^= hn::TableLookupBytesOr0(parts_[part], indices);
       high ^= hn::TableLookupBytesOr0(parts_[8 + part], indices);
+      asm("" : "+x"(low.raw), "+x"(high.raw), "+x"(indices.raw));  // As in `dot`.
     }
     const hn::ScalableTag<std::int8_t> i8;
     return hn::IfThenElse(hn::RebindMask(u8, hn::BitCast(i8, bytes) < hn::Zero(i8)), high, low);

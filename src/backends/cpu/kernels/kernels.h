@@ -18,6 +18,7 @@ template <class Sums>
 void depthwise(const DepthwiseLayer& layer, const Rows& rows);
 template <class Sums>
 void winograd(const WinogradLayer& layer, const Rows& rows);
+void short_dense(const DenseLayer& layer, const Rows& rows);
 void sparse(const SparseLayer& layer, const Rows& rows);
 template <int Pack, class Element>
 void import_plain(const RowFormat& format, const std::byte* from, std::byte* to);
@@ -49,8 +50,7 @@ void cast(DataType from, DataType to, const std::byte* in, std::byte* out, Index
 void transpose(const Transposition& shared);
 
 void quantized_binary(const QuantizedBinary& op, const Pairs& pairs);
-void scale_to_bytes(const Scaling& scaling, const ByteResult& result, std::int32_t offset,
-                    const std::int32_t* in, std::byte* out, Index count);
+void scale_lines(const LineScaling* scalings, const ByteResult& result, const Lines& shared);
 void lookup(const std::byte* table, const std::byte* in, std::byte* out, Index count);
 void flip_bytes(const std::byte* in, std::byte* out, Index count);
 void quantize(const Affine& affine, const float* in, std::byte* out, Index count);

@@ -25,6 +25,8 @@ enum class Arrangement : std::uint8_t {
   Interleaved,
   /// A word holds one channel of the group's pixels. A depthwise layer multiplies such words by taps.
   Stacked,
+  /// For `LayerKernels::on_bytes`. Each 16 bytes start with a word of four channels for each of two pixels.
+  Bytes,
 };
 
 /// How sums become elements.
@@ -103,6 +105,17 @@ struct DenseLayer {
   /// Bytes of input between output groups, between the pixels of a group, and between the words of a run.
   Index group_step, pixel_step, word_step;
   LayerOutput output;
+};
+
+/// The limits of a dense layer on `LayerKernels::on_bytes`. The words of its runs need not be neighbours, so
+/// each has a `Run` of its own, with the length of the whole.
+struct ShortDense {
+  /// In a run.
+  static constexpr int most_words = 5;
+  /// The most that are computed at once.
+  static constexpr Index pixels = 64;
+  /// Its scratch memory holds their sums, then a pointer for each of them and each row of the window.
+  static constexpr Index sum_vectors = 2 * (pixels + 1);
 };
 
 /// A vector of input that a depthwise block multiplies by its next vector of weights.
@@ -232,6 +245,10 @@ struct LayerKernels {
   /// Whether `Rounding::Rectified` and `Rounding::Signed` are in float, and need the rounding mode set
   /// downward.
   bool rounds_in_float;
+
+  /// If not null, a dense layer with small weights can read bytes in place of int16, and give the same rows.
+  /// These have only `dense` and `import_plain`. See `chains/short_runs.h`.
+  const LayerKernels* on_bytes;
 
   void (*dense)(const DenseLayer&, const Rows&);
   void (*depthwise)(const DepthwiseLayer&, const Rows&);

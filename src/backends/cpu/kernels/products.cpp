@@ -93,9 +93,7 @@ void quantize_row(float inverse_scale, std::int32_t zero_point, Index pack, cons
     return round_away(RealClamp{-128, 127}(x * real(inverse_scale) + real(static_cast<float>(zero_point))));
   };
   if (pack == 4) {
-    map(f32, in, out, count, [=](F32 x) {
-      return hn::DemoteTo(quarter_u8, (stored(x) + hn::Set(i32, 128)) ^ hn::Set(i32, byte_flip));
-    });
+    ByteWriter{{byte_flip, 128, 0, 255}}(f32, in, in + count, out, out + count, count, stored);
   } else {
     map(f32, in, reinterpret_cast<std::int16_t*>(out), count,
         [=](F32 x) { return hn::DemoteTo(half_i16, stored(x) - hn::Set(i32, zero_point)); });

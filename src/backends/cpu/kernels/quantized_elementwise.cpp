@@ -77,11 +77,19 @@ void quantized_binary(const QuantizedBinary& op, const Pairs& pairs) {
                [&](I32 a, I32 b) GANNET_INLINE { return if_negative(a, scale(a * b), identity(a)); });
 }
 
-void scale_to_bytes(const Scaling& scaling, const ByteResult& result, std::int32_t offset,
-                    const std::int32_t* in, std::byte* out, Index count) {
-  map(i32, in, out, count, [offset, scale = Multipliers{scaling}, narrow = ByteNarrower{result}](I32 x) {
-    return narrow(scale(x + hn::Set(i32, offset)));
-  });
+void scale_lines(const LineScaling* scalings, const ByteResult& result, const Lines& shared) {
+  const Lines lines = shared;
+  const ByteWriter write{result};
+  const auto scale_all = [&]<class D>(D d) GANNET_INLINE {
+    for (Index row = 0; row < lines.count; ++row) {
+      write(d, reinterpret_cast<const hn::TFromD<D>*>(lines.in) + row * lines.depth, lines.end,
+            lines.out + row * lines.depth, lines.out + lines.count * lines.depth, lines.depth,
+            [scale = Multipliers{scalings[row].scaling}, offset = hn::Set(i32, scalings[row].offset)](auto x)
+                GANNET_INLINE { return scale(widen(x) + offset); });
+    }
+  };
+  if (lines.type == DataType::Int32) return scale_all(i32);
+  lines.type == DataType::Int8 ? scale_all(quarter_i8) : scale_all(quarter_u8);
 }
 
 void lookup(const std::byte* table, const std::byte* in, std::byte* out, Index count) {
@@ -94,16 +102,27 @@ void flip_bytes(const std::byte* in, std::byte* out, Index count) {
 
 void quantize(const Affine& affine, const float* in, std::byte* out, Index count) {
   const F32 scale = hn::Set(f32, affine.scale);
-  const I32 zero_point = hn::Set(i32, affine.zero_point);
-  const auto stored = [=, to_even = affine.rounding == RoundingRule::TiesToEven](F32 x) GANNET_INLINE {
+  const auto centered = [=, to_even = affine.rounding == RoundingRule::TiesToEven](F32 x) GANNET_INLINE {
     const F32 steps = RealClamp{-65536, 65536}(hn::IfThenZeroElse(hn::IsNaN(x), x / scale));
-    return (to_even ? to_integer(steps) : round_away(steps)) + zero_point;
+    return to_even ? to_integer(steps) : round_away(steps);
   };
-  with_lanes(affine.type, [&]<class D>(D d) GANNET_INLINE {
-    using T = hn::TFromD<D>;
-    if constexpr (sizeof(T) < word_bytes)
-      map(f32, in, reinterpret_cast<T*>(out), count, [&](F32 x) { return hn::DemoteTo(d, stored(x)); });
-  });
+  if (affine.type == DataType::Int16) {
+    return map(f32, in, reinterpret_cast<std::int16_t*>(out), count,
+               [&, zero_point = hn::Set(i32, affine.zero_point)](F32 x) {
+                 return hn::DemoteTo(half_i16, centered(x) + zero_point);
+               });
+  }
+  // A product with the reciprocal rounds to the same byte as the quotient, unless it is next to a tie.
+  const F32 reciprocal = hn::Set(f32, affine.scale < 0x1p100F ? 1 / affine.scale : __builtin_inff());
+  const auto estimated = [=](F32 x) GANNET_INLINE {
+    const F32 steps = x * reciprocal;
+    const I32 nearest = to_integer(steps);
+    const bool is_sure = hn::AllTrue(f32, hn::Abs(steps - to_real(nearest)) < hn::Set(f32, 0.5F - 0x1p-13F));
+    return HWY_LIKELY(is_sure) ? nearest : centered(x);
+  };
+  const std::uint8_t flip = affine.type == DataType::Int8 ? 0x80 : 0;
+  ByteWriter{{flip, static_cast<std::int16_t>(affine.zero_point + flip), 0, 255}}(
+      f32, in, in + count, out, out + count, count, estimated);
 }
 
 void dequantize(const Affine& affine, const std::byte* in, float* out, Index count) {

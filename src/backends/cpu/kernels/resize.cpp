@@ -20,14 +20,26 @@ template <Index Size, class Weight, class Blend>
 HWY_INLINE void for_each_blend(const ResizeRow<Weight> row, const Blend& blend) {
   const std::byte* end = row.output + row.width * row.channels * Size;
   std::byte* out = row.output;
-  for (Index x = 0; x < row.width; ++x, out += row.channels * Size) {
-    const Sample<Weight> column = row.columns[x];
-    const std::byte* left = row.scratch + column.low * row.channels * word_bytes;
-    const std::byte* right = row.scratch + column.high * row.channels * word_bytes;
-    for (Index at = 0; at < row.channels; at += lanes)
-      store_until(blend(column.weight, left + at * word_bytes, right + at * word_bytes), out + at * Size,
-                  end);
-  }
+  const Sample<Weight>* next = row.columns;
+  const auto blend_pixels = [&](Index count, Index channels, const auto& put) GANNET_INLINE {
+    for (const auto* last = next + count; next != last; ++next, out += row.channels * Size) {
+      const Sample<Weight> column = *next;
+      const std::byte* left = row.scratch + column.low * row.channels * word_bytes;
+      const std::byte* right = row.scratch + column.high * row.channels * word_bytes;
+      _Pragma("GCC unroll 4") for (Index at = 0; at < channels; at += lanes)
+          put(blend(column.weight, left + at * word_bytes, right + at * word_bytes), out + at * Size);
+    }
+  };
+  const Index vectors = (row.channels + lanes - 1) / lanes;
+  const Index near_end = smaller(row.width, (vectors * lanes - 1) / row.channels);
+  // The loop over a few channels is unrolled.
+  constexpr int many = 5;
+  with_constant<1, many>(smaller(vectors, many), [&]<int Vectors>() GANNET_INLINE {
+    blend_pixels(row.width - near_end, Vectors < many ? Vectors * lanes : row.channels,
+                 [](auto vector, std::byte* to) GANNET_INLINE { store(vector, to); });
+  });
+  blend_pixels(near_end, row.channels,
+               [=](auto vector, std::byte* to) GANNET_INLINE { store_until(vector, to, end); });
 }
 
 /// With 10 more fraction bits than `from` and `to`.

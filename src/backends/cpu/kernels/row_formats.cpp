@@ -9,25 +9,20 @@ template <int Pack>
 class Deinterleaver {
  public:
   HWY_INLINE explicit Deinterleaver(const RowFormat& format)
-      : zero_point_(hn::Set(i16, format.zero_point)), flip_(hn::Set(u8, format.flip)) {
-    constexpr int words_per_pixel = lanes / 4;
-    std::int32_t order[lanes];
-    GANNET_UNROLL for (int i = 0; i < lanes; ++i) order[i] = i % words_per_pixel * 4 + i / words_per_pixel;
-    order_ = load(i32, order);
-  }
+      : zero_point_(hn::Set(i16, format.zero_point)), flip_(hn::Set(u8, format.flip)) {}
 
   HWY_INLINE U8 operator()(I32 vector) const {
     if constexpr (Pack == 2) {
       alignas(16) static constexpr std::uint8_t low_bytes[16] = {0, 2, 8, 10, 4, 6, 12, 14};
       vector = shuffle(hn::BitCast(i16, vector) + zero_point_, low_bytes);
     }
-    return hn::BitCast(u8, hn::TableLookupLanes(vector, hn::IndicesFromVec(i32, order_))) ^ flip_;
+    return sort_(vector) ^ flip_;
   }
 
  private:
   I16 zero_point_;
   U8 flip_;
-  I32 order_;
+  WordSorter sort_;
 };
 
 }  // namespace
@@ -92,20 +87,27 @@ void export_interleaved(const RowFormat& format, const std::byte* from, std::byt
   const std::byte* end = to + width * channels * size;
   const Deinterleaver<Pack> deinterleave{format};
   // A pixel's last block runs into the next pixel, so it goes first, and is then overwritten.
-  for (Index x = 0; x < width; x += Pack, from += blocks * vector_bytes) {
+  const auto export_group = [&, channels = channels, blocks = blocks](const auto& put) GANNET_INLINE {
     for (Index block = blocks - 1; block >= 0; --block) {
-      std::byte* target = to + (x * channels + block * lanes) * size;
+      std::byte* target = to + block * lanes * size;
       if constexpr (Pack == 1) {
-        store_until(load(f32, from + block * vector_bytes), target, end);
+        put(load(f32, from + block * vector_bytes), target);
       } else {
         std::uint8_t pixels[vector_bytes];
         store(deinterleave(load(i32, from + block * vector_bytes)), pixels);
-        GANNET_UNROLL for (int pixel = 0; pixel < Pack; ++pixel) {
-          if (x + pixel < width)
-            store_until(load(quarter_u8, pixels + pixel * lanes), target + pixel * channels, end);
-        }
+        GANNET_UNROLL for (int pixel = 0; pixel < Pack; ++pixel)
+            put(load(quarter_u8, pixels + pixel * lanes), target + pixel * channels);
       }
     }
+    from += blocks * vector_bytes;
+    to += Pack * channels * size;
+  };
+  while (end - to >= ((Pack - 1) * channels + blocks * lanes) * size)
+    export_group([](auto vector, std::byte* target) GANNET_INLINE { store(vector, target); });
+  while (to < end) {
+    export_group([=](auto vector, std::byte* target) GANNET_INLINE {
+      if (target < end) store_until(vector, target, end);
+    });
   }
 }
 
@@ -166,8 +168,8 @@ template void export_interleaved<1>(const RowFormat&, const std::byte*, std::byt
 template void export_interleaved<integer_pack>(const RowFormat&, const std::byte*, std::byte*);
 template void seal_stacked<1>(Index, Index, std::uint8_t, std::byte*);
 template void seal_stacked<2>(Index, Index, std::uint8_t, std::byte*);
-#if GANNET_HAS_BYTE_DOT
 template void import_plain<4, std::byte>(const RowFormat&, const std::byte*, std::byte*);
+#if GANNET_HAS_BYTE_DOT
 template void import_stacked<4, std::byte>(const RowFormat&, const std::byte*, std::byte*);
 template void seal_stacked<4>(Index, Index, std::uint8_t, std::byte*);
 #endif

@@ -123,24 +123,28 @@ class Finisher {
         pack_(output.zero, output.min, output.max),
         min_(hn::Set(i16, output.min)),
         max_(hn::Set(i16, output.max)),
-        is_stacked_(output.arrangement == Arrangement::Stacked) {}
+        arrangement_(output.arrangement) {}
 
   /// `sums(pixel)` gives each pixel of the group.
   template <class Sums>
   HWY_INLINE void operator()(const Sums& sums, std::byte* out) const {
     const auto rounded = [&](int pixel) GANNET_INLINE { return round_(from_totals(sums(pixel))); };
     if constexpr (Pack == 2) {
-      alignas(16) static constexpr std::uint8_t orders[2][16] = {
+      alignas(16) static constexpr std::uint8_t orders[3][16] = {
           {0, 1, 2, 3, 8, 9, 10, 11, 4, 5, 6, 7, 12, 13, 14, 15},
-          {0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15}};
-      store(shuffle(hn::Min(hn::Max(pack_halves(rounded(0), rounded(1)), min_), max_), orders[is_stacked_]),
+          {0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15},
+          {0, 2, 4, 6, 8, 10, 12, 14}};
+      store(shuffle(hn::Min(hn::Max(pack_halves(rounded(0), rounded(1)), min_), max_),
+                    orders[static_cast<int>(arrangement_)]),
             out);
     } else {
       const U8 bytes = Mode == Rounding::Rectified ? pack_bytes(pack_halves(rounded(0), rounded(1)),
                                                                 pack_halves(rounded(2), rounded(3)))
                                                    : pack_(rounded(0), rounded(1), rounded(2), rounded(3));
       const U8 elements = byte_flip != 0 ? bytes ^ hn::Set(u8, byte_flip) : bytes;
-      store(is_stacked_ ? shuffle(elements, transposed_bytes) : hn::BitCast(i32, elements), out);
+      store(arrangement_ == Arrangement::Stacked ? shuffle(elements, transposed_bytes)
+                                                 : hn::BitCast(i32, elements),
+            out);
     }
   }
 
@@ -148,7 +152,7 @@ class Finisher {
   Rounder<Mode> round_;
   BytePacker pack_;
   I16 min_, max_;
-  bool is_stacked_;
+  Arrangement arrangement_;
 };
 
 template <>

@@ -3,6 +3,20 @@
 namespace gannet::cpu::GANNET_TARGET {
 namespace {
 
+#ifdef GANNET_HAS_SHORT_DOT
+constexpr LayerKernels byte_layers = [] {
+  LayerKernels kernels{};
+  kernels.pack = 4;
+  kernels.dense_words = 1;
+  kernels.dense = short_dense;
+  kernels.import_plain = import_plain<4, std::byte>;
+  return kernels;
+}();
+constexpr const LayerKernels* on_bytes = &byte_layers;
+#else
+constexpr const LayerKernels* on_bytes = nullptr;
+#endif
+
 template <class Sums, class Element>
 constexpr LayerKernels layer_kernels() noexcept {
   constexpr bool is_wide = sizeof(Element) == 2;
@@ -15,6 +29,7 @@ constexpr LayerKernels layer_kernels() noexcept {
       .dense_words = dense_words<Sums>,
       .byte_flip = Sums::pack == 4 ? byte_flip : std::uint8_t{0},
       .rounds_in_float = rounds_in_float && sizeof(Element) == 1,
+      .on_bytes = sizeof(Element) == 1 ? on_bytes : nullptr,
       .dense = dense<Sums>,
       .depthwise = depthwise<Sums>,
       // Arm's product of int16 is too slow to gain on its product of bytes.
@@ -55,7 +70,7 @@ extern constinit const Isa isa{
             .cast = cast,
             .transpose = transpose,
             .quantized_binary = quantized_binary,
-            .scale_to_bytes = scale_to_bytes,
+            .scale_lines = scale_lines,
             .lookup = lookup,
             .flip_bytes = flip_bytes,
             .quantize = quantize,

@@ -116,6 +116,12 @@ struct Lines {
   Index count, depth;
 };
 
+/// What the elements of one line get: first the offset, then the scaling.
+struct LineScaling {
+  std::int32_t offset;
+  Scaling scaling;
+};
+
 /// A matrix of elements of 1, 2 or 4 bytes. Steps are in elements.
 struct Transposition {
   const std::byte* from;
@@ -152,8 +158,8 @@ struct TensorKernels {
   void (*transpose)(const Transposition&);
 
   void (*quantized_binary)(const QuantizedBinary&, const Pairs&);
-  void (*scale_to_bytes)(const Scaling&, const ByteResult&, std::int32_t offset, const std::int32_t* in,
-                         std::byte* out, Index count);
+  /// From lines of int32 or of bytes, to bytes.
+  void (*scale_lines)(const LineScaling* each, const ByteResult&, const Lines&);
   void (*lookup)(const std::byte* table, const std::byte* in, std::byte* out, Index count);
   void (*flip_bytes)(const std::byte* in, std::byte* out, Index count);
   void (*quantize)(const Affine&, const float* in, std::byte* out, Index count);

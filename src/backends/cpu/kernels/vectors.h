@@ -178,7 +178,53 @@ class ByteNarrower {
   std::uint8_t flip_;
 };
 
-/// The same for int16.
+/// From the order in which the packing instructions leave the words of four vectors, to one vector after
+/// another.
+class WordSorter {
+ public:
+  HWY_INLINE WordSorter() {
+    std::int32_t order[lanes];
+    GANNET_UNROLL for (int i = 0; i < lanes; ++i) order[i] = i % (lanes / 4) * 4 + i / (lanes / 4);
+    order_ = load(i32, order);
+  }
+
+  template <class V>
+  HWY_INLINE U8 operator()(V words) const {
+    return hn::BitCast(u8, hn::TableLookupLanes(hn::BitCast(i32, words), hn::IndicesFromVec(i32, order_)));
+  }
+
+ private:
+  I32 order_;
+};
+
+/// Stores a list of results as bytes, four vectors at a time.
+class ByteWriter {
+ public:
+  HWY_INLINE explicit ByteWriter(const ByteResult& result)
+      : pack_(result.zero_point, result.min, result.max), narrow_(result), flip_(hn::Set(u8, result.flip)) {}
+
+  /// `function` takes a vector of `in`, and gives its results less their zero point. The last vector may run
+  /// past `count`, as far as the ends.
+  template <class D, class Function>
+  HWY_INLINE void operator()(D d, const hn::TFromD<D>* in, const void* in_end, std::byte* out,
+                             const void* out_end, Index count, const Function& function) const {
+    Index at = 0;
+    for (; at + vector_bytes <= count; at += vector_bytes) {
+      const auto part = [&](int i) GANNET_INLINE { return function(load(d, in + at + i * lanes)); };
+      store(sort_(pack_(part(0), part(1), part(2), part(3))) ^ flip_, out + at);
+    }
+    for (; at < count; at += lanes)
+      store_until(narrow_(function(load_until(d, in + at, in_end))), out + at, out_end);
+  }
+
+ private:
+  BytePacker pack_;
+  ByteNarrower narrow_;
+  WordSorter sort_;
+  U8 flip_;
+};
+
+/// As `ByteNarrower`, for int16.
 class WideNarrower {
  public:
   HWY_INLINE explicit WideNarrower(const ByteResult& result)
@@ -196,8 +242,11 @@ class WideNarrower {
 
 /// Byte `index` of each word. Working on the four planes of a vector widens bytes with no shuffle.
 HWY_INLINE I32 byte_plane(U8 bytes, int index) {
-  const auto shifted = hn::ShiftRightSame(hn::BitCast(u32, bytes), 8 * index);
-  return hn::BitCast(i32, index == 3 ? shifted : shifted & hn::Set(u32, 0xFF));
+  if (index == 0) return hn::BitCast(i32, bytes) & hn::Set(i32, 0xFF);
+  if (index == 3) return hn::BitCast(i32, hn::ShiftRight<24>(hn::BitCast(u32, bytes)));
+  alignas(16) static constexpr std::uint32_t firsts[4] = {0x80808000, 0x80808004, 0x80808008, 0x8080800C};
+  return hn::BitCast(i32, hn::TableLookupBytesOr0(
+                              bytes, hn::BitCast(u8, hn::LoadDup128(u32, firsts) + hn::Set(u32, index))));
 }
 
 /// The way back from four planes to stored bytes.
