@@ -55,6 +55,20 @@ TEST_P(KnownAnswers, LargestProductsDoNotSaturate) {
               ElementsAre(254));
 }
 
+TEST_P(KnownAnswers, GeluIsCloseEnoughForAHybridLayerAfterIt) {
+  Floats inputs;
+  Floats expected;
+  for (int step = 0; step < 6000; ++step) {
+    const double x = inputs.emplace_back(static_cast<float>(-step) / 1000);
+    expected.push_back(static_cast<float>(x / 2 * std::erfc(-x * std::sqrt(0.5))));
+  }
+  Network network;
+  network.output("y",
+                 network.add(Unary{Unary::Kind::Gelu}, {network.input("x", {DataType::Float32, {6000}})}));
+  EXPECT_THAT(elements<float>(run(network, {Tensor::of({6000}, inputs)})[0]),
+              Pointwise(FloatNear(8e-8), expected));
+}
+
 TEST_P(KnownAnswers, RoundsTwice) {
   // A quarter is 1/2, then a shift by 1. So 1 gives 0.5, which rounds to 1, which gives 0.5 and again 1.
   Network network;

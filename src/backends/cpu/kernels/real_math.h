@@ -95,13 +95,14 @@ HWY_INLINE F32 erf(F32 x) {
   return hn::IfThenElse(square < real(0.02F), series * x, hn::CopySign(real(1) - erf_complement(x), x));
 }
 
-/// To within 3e-7. The polynomials are minimax fits: to the binary logarithm of the normal distribution's
-/// tail, and to 2^x between -1/2 and 1/2.
+/// To within 5e-8 before the last rounding, as a hybrid layer after it magnifies any error. The polynomials
+/// are minimax fits: to the binary logarithm of the normal distribution's tail, and to 2^x between -1/2 and
+/// 1/2.
 HWY_INLINE F32 gelu(F32 x) {
   const F32 size = at_most(real(10), hn::Abs(x));
-  F32 logarithm = real(2.38624969e-5F);
-  GANNET_UNROLL for (const float term :
-                     {-6.89346773e-4F, 7.82351525e-3F, -0.0530276739F, -0.459041515F, -1.15112185F, -1.0F}) {
+  F32 logarithm = real(-1.90206401e-6F);
+  GANNET_UNROLL for (const float term : {2.80569184e-5F, -1.31473105e-4F, -2.72076053e-4F, 7.24542188e-3F,
+                                         -0.0526276119F, -0.459162146F, -1.15111101F, -1.0F}) {
     logarithm = hn::MulAdd(logarithm, size, real(term));
   }
   const F32 magic = real(0x1.8p23F + 127);
