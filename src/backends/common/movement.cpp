@@ -118,8 +118,12 @@ LookupFunction lookup_function(const Operands& in) {
     return with_type(SmallIntegerTypes{}, in[1].data_type, []<class To>() -> LookupFunction {
       return [](const std::byte* table, const std::byte* from, std::byte* to, Index count) {
         const auto* keys = reinterpret_cast<const std::make_unsigned_t<From>*>(from);
-        std::transform(keys, keys + count, reinterpret_cast<To*>(to),
-                       [table](std::size_t key) { return reinterpret_cast<const To*>(table)[key]; });
+#pragma GCC unroll 8
+        for (Index i = 0; i < count; ++i) {
+          To entry = reinterpret_cast<const To*>(table)[keys[i]];
+          asm("" : "+r"(entry));  // GCC's vector code for this takes twice as long.
+          reinterpret_cast<To*>(to)[i] = entry;
+        }
       };
     });
   });

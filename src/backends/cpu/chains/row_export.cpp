@@ -48,14 +48,13 @@ Index RowExport::row_bytes(Index width) const {
   return divide_up(width, target_.pack) * vectors_ * blocks_ * target_.vector_bytes();
 }
 
-void RowExport::operator()(const RowFormat& format, ImageGrid grid, std::byte* from, std::byte* to) const {
+void RowExport::operator()(const RowFormat& format, ImageGrid grid, const std::byte* from,
+                           std::byte* to) const {
   if (round_wide_) return (*round_wide_)(format.width, from, to);
-  if (!scales_.empty()) {
-    isa_.matrices.scale_sums({weight_totals_.data(), scales_.data(), biases_.data(),
-                              zero_element(input_kernels_, grid.zero_point), grid.scale, activation_},
-                             from, std::ssize(scales_), format.width);
-  }
-  export_(format, from, to);
+  if (scales_.empty()) return export_(format, from, to);
+  isa_.matrices.scale_sums({weight_totals_.data(), scales_.data(), biases_.data(),
+                            zero_element(input_kernels_, grid.zero_point), grid.scale, activation_},
+                           from, reinterpret_cast<float*>(to), format.channels, format.width);
 }
 
 }  // namespace gannet::cpu

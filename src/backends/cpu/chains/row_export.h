@@ -19,8 +19,7 @@ class RowExport {
   /// The size of a row of `width` pixels as the layer writes it.
   Index row_bytes(Index width) const;
 
-  /// It may change `from`.
-  void operator()(const RowFormat& format, ImageGrid grid, std::byte* from, std::byte* to) const;
+  void operator()(const RowFormat& format, ImageGrid grid, const std::byte* from, std::byte* to) const;
 
  private:
   void prepare_hybrid(const Layer& layer);

@@ -72,7 +72,7 @@ Index peak(Index turns);
 DynamicQuantization::Range range_of(const float* values, Index count);
 void quantize_row(float inverse_scale, std::int32_t zero_point, Index pack, const float* in, std::byte* out,
                   Index count);
-void scale_sums(const HybridSums& shared, std::byte* sums, Index count, Index rows);
+void scale_sums(const HybridSums& shared, const std::byte* sums, float* out, Index channels, Index rows);
 void round_sums(const ChannelScalings& channels, const ByteResult& result, const std::byte* sums,
                 std::byte* out, Index count);
 

@@ -39,7 +39,7 @@ struct PanelProduct {
   Index sum_step;
 };
 
-/// Turns integer sums to floats in place: (sum - zero * weight total) * scale * channel scale + bias.
+/// Turns integer sums to floats: (sum - zero * weight total) * scale * channel scale + bias.
 struct HybridSums {
   const std::int32_t* weight_totals;
   const float* channel_scales;
@@ -120,7 +120,8 @@ struct MatrixKernels {
   /// Writes `pack` elements to a word: int16 less the zero point, or bytes as the integer kernels take them.
   void (*quantize_row)(float inverse_scale, std::int32_t zero_point, Index pack, const float* in,
                        std::byte* out, Index count);
-  void (*scale_sums)(const HybridSums&, std::byte* sums, Index count, Index rows);
+  /// Each row of sums is whole vectors.
+  void (*scale_sums)(const HybridSums&, const std::byte* sums, float* out, Index channels, Index rows);
   void (*round_sums)(const ChannelScalings&, const ByteResult&, const std::byte* sums, std::byte* out,
                      Index count);
 

@@ -72,44 +72,50 @@ void product(const Product& shared) {
 template void product<RealSums>(const Product&);
 template void product<IntegerSums>(const Product&);
 
+// As signed integers, the bits of positive floats keep their order, and as unsigned ones, those of negative
+// floats reverse it. NaN and infinity come out on top.
 DynamicQuantization::Range range_of(const float* values, Index count) {
-  F32 low = hn::Zero(f32);
-  F32 high = low;
-  // Zero, unless a value is not finite.
-  auto poison = hn::Zero(i32);
-  for (Index i = 0; i < count; i += lanes) {
-    const F32 x = load_until(f32, values + i, values + count);
-    low = hn::Min(low, x);
-    high = hn::Max(high, x);
-    poison |= hn::BitCast(i32, x * hn::Zero(f32));
-  }
-  const F32 taint = hn::SumOfLanes(f32, hn::BitCast(f32, poison));
-  return {hn::GetLane(hn::MinOfLanes(f32, low) + taint), hn::GetLane(hn::MaxOfLanes(f32, high) + taint)};
+  auto lowest = hn::Set(u32, 0x80000000);
+  I32 highest = hn::Zero(i32);
+  const auto include = [&](I32 bits) GANNET_INLINE {
+    lowest = hn::Max(lowest, hn::BitCast(u32, bits));
+    highest = hn::Max(highest, bits);
+  };
+  Index at = 0;
+  _Pragma("GCC unroll 4") for (; at + lanes <= count; at += lanes) include(load(i32, values + at));
+  if (at < count) include(load_until(i32, values + at, values + count));
+  const float low = hn::GetLane(hn::BitCast(f32, hn::MaxOfLanes(u32, lowest)));
+  const float high = hn::GetLane(hn::BitCast(f32, hn::MaxOfLanes(i32, highest)));
+  const float zero_if_finite = low * 0 + high * 0;
+  return {low + zero_if_finite, high + zero_if_finite};
 }
 
 void quantize_row(float inverse_scale, std::int32_t zero_point, Index pack, const float* in, std::byte* out,
                   Index count) {
-  const auto stored = [=](F32 x) GANNET_INLINE {
-    return round_away(RealClamp{-128, 127}(x * real(inverse_scale) + real(static_cast<float>(zero_point))));
+  const auto steps = [=](F32 x) GANNET_INLINE {
+    return x * real(inverse_scale) + real(static_cast<float>(zero_point));
   };
   if (pack == 4) {
-    ByteWriter{{byte_flip, 128, 0, 255}}(f32, in, in + count, out, out + count, count, stored);
+    ByteWriter{{byte_flip, 128, 0, 255}}(f32, in, in + count, out, out + count, count,
+                                         [=](F32 x) GANNET_INLINE { return round_away(steps(x)); });
   } else {
-    map(f32, in, reinterpret_cast<std::int16_t*>(out), count,
-        [=](F32 x) { return hn::DemoteTo(half_i16, stored(x) - hn::Set(i32, zero_point)); });
+    map(f32, in, reinterpret_cast<std::int16_t*>(out), count, [=](F32 x) {
+      return hn::DemoteTo(half_i16, round_away(RealClamp{-128, 127}(steps(x))) - hn::Set(i32, zero_point));
+    });
   }
 }
 
-void scale_sums(const HybridSums& shared, std::byte* sums, Index count, Index rows) {
+void scale_sums(const HybridSums& shared, const std::byte* sums, float* out, Index channels, Index rows) {
   const HybridSums job = shared;
   const RealClamp clamp{job.activation.min, job.activation.max};
-  for (Index i = 0; i < count; i += lanes, sums += vector_bytes) {
-    const I32 excess = load(i32, job.weight_totals + i) * hn::Set(i32, job.zero);
-    const F32 scale = load(f32, job.channel_scales + i) * real(job.scale);
-    const F32 bias = load(f32, job.biases + i);
-    for (Index row = 0; row < rows; ++row) {
-      std::byte* sum = sums + row * count * word_bytes;
-      store(clamp(hn::ConvertTo(f32, load(i32, sum) - excess) * scale + bias), sum);
+  const float* end = out + rows * channels;
+  // A row's last vector runs into the next row, which is then overwritten.
+  for (; out != end; out += channels) {
+    for (Index i = 0; i < channels; i += lanes, sums += vector_bytes) {
+      I32 sum = load(i32, sums);
+      if (job.zero != 0) sum -= load(i32, job.weight_totals + i) * hn::Set(i32, job.zero);
+      const F32 scale = load(f32, job.channel_scales + i) * real(job.scale);
+      store_until(clamp(to_real(sum) * scale + load(f32, job.biases + i)), out + i, end);
     }
   }
 }

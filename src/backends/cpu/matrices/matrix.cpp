@@ -154,10 +154,11 @@ void Matrix::multiply(const std::byte* staged, Index count, std::byte* results, 
   for (Index row = 0; is_hybrid_ && row < count; ++row) {
     const auto [scale, zero] =
         *reinterpret_cast<const Grid*>(staged + row * staged_bytes_ + words_ * word_bytes);
+    std::byte* sums = results + row * result_bytes();
     isa_.matrices.scale_sums(
         {part_of<std::int32_t>(packed_, weight_totals).data(), part_of<float>(packed_, channel_scales).data(),
          part_of<float>(packed_, real_biases).data(), zero, scale},
-        results + row * result_bytes(), result_bytes() / word_bytes, 1);
+        sums, reinterpret_cast<float*>(sums), result_bytes() / word_bytes, 1);
   }
 }
 
