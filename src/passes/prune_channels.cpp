@@ -1,6 +1,7 @@
 // Weight decay and structured pruning leave channels that the next layer multiplies by zero. The layers that
 // make such a channel need not compute it.
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -26,7 +27,7 @@ Tensor with_channels(const Tensor& tensor, int axis, const std::vector<Index>& k
       type.shape.count(axis + 1, type.shape.rank()) * static_cast<Index>(size_of(type.data_type));
   std::vector<std::byte> bytes(type.bytes());
   std::byte* out = bytes.data();
-  for (Index outer = 0; outer < type.shape.count(0, axis); ++outer) {
+  for (Index outer = 0, rows = type.shape.count(0, axis); outer < rows; ++outer) {
     for (const Index channel : kept)
       out = std::copy_n(tensor.data() + (outer * channels + channel) * piece, piece, out);
   }
@@ -111,64 +112,88 @@ class ChannelPruner {
     }
   }
 
-  /// The channels that only zero or decayed weights read. Most layers have none, which a row or two shows.
-  static std::vector<Index> weak_channels(const Tensor& filter) {
+  /// The size of the largest weight that reads each channel; or nothing, if none is as small as a decayed
+  /// one. Most layers show that in a row or two.
+  static std::vector<float> strengths_of(const Tensor& filter) {
     const Shape& shape = filter.type().shape;
-    std::vector<Index> weak(shape.back());
-    std::iota(weak.begin(), weak.end(), 0);
+    const Index channels = shape.back();
+    // As bits, which keep their order and put NaN on top.
+    std::vector<std::int32_t> largest(channels);
+    bool has_weak = true;
     with_type(TypeList<float, std::int8_t, std::uint8_t>{}, filter.type().data_type, [&]<class T>() {
       const std::span<const T> all = filter.as<T>();
-      for (Index first = 0; first < std::ssize(all) && !weak.empty(); first += shape.back()) {
-        const double zero = filter.type().quantization.zero_point(first / (std::ssize(all) / shape[0]));
-        std::erase_if(
-            weak, [&](Index channel) { return !(std::abs(all[first + channel] - zero) <= decayed_weight); });
+      for (Index first = 0; first < std::ssize(all) && has_weak; first += channels) {
+        const auto zero =
+            static_cast<float>(filter.type().quantization.zero_point(first / (std::ssize(all) / shape[0])));
+        std::int32_t least = INT32_MAX;
+        for (Index i = 0; i < channels; ++i) {
+          largest[i] = std::max(largest[i], std::bit_cast<std::int32_t>(std::abs(all[first + i] - zero)));
+          least = std::min(least, largest[i]);
+        }
+        has_weak = std::bit_cast<float>(least) <= decayed_weight;
       }
     });
-    return weak;
+    std::vector<float> strengths(has_weak ? channels : 0);
+    for (Index i = 0; i < std::ssize(strengths); ++i) strengths[i] = std::bit_cast<float>(largest[i]);
+    return strengths;
   }
 
-  double bias_size(const Node& layer, Index channel) const {
-    return layer.input(2) ? std::abs(graph_[layer.inputs[2]].constant.value().as<float>()[channel]) : 0;
+  std::vector<double> bias_sizes(const Node& layer) const {
+    std::vector<double> sizes(weights(layer).type().shape[0]);
+    if (layer.input(2))
+      std::ranges::transform(graph_[layer.inputs[2]].constant.value().as<float>(), sizes.begin(),
+                             [](float bias) { return std::abs(bias); });
+    return sizes;
   }
 
-  /// About how large a float channel is after `path`, for inputs of size 1.
-  double size_after(const std::vector<Node*>& path, Index channel) const {
-    double size = 1;
+  /// About how large each float channel is after `path`, for inputs of size 1.
+  std::vector<double> sizes_after(const std::vector<Node*>& path) const {
+    std::vector<double> sizes(channels(path.back()->outputs[0]), 1);
     for (const Node* node : path) {
       if (is_layer(*node)) {
         const std::span<const float> all = weights(*node).as<float>();
-        const std::size_t depth = all.size() / weights(*node).type().shape[0];
-        const std::span<const float> own = all.subspan(channel * depth, depth);
-        const float gain = std::transform_reduce(own.begin(), own.end(), 0.0F, std::plus{},
-                                                 [](float weight) { return std::abs(weight); });
-        size = size * gain + bias_size(*node, channel);
+        const std::size_t depth = all.size() / sizes.size();
+        const std::vector<double> biases = bias_sizes(*node);
+        for (std::size_t channel = 0; channel < sizes.size(); ++channel) {
+          const std::span<const float> own = all.subspan(channel * depth, depth);
+          const float gain = std::transform_reduce(own.begin(), own.end(), 0.0F, std::plus{},
+                                                   [](float weight) { return std::abs(weight); });
+          sizes[channel] = sizes[channel] * gain + biases[channel];
+        }
       }
       const Activation& clamp = *activation_of(node->op);
-      size += std::max({0.0F, clamp.min, -clamp.max});
+      for (double& size : sizes) size += std::max({0.0F, clamp.min, -clamp.max});
     }
-    return size;
+    return sizes;
   }
 
   /// Leaves in `weak` the float channels that add nothing to any of the reader's sums.
-  void keep_negligible(std::vector<Index>& weak, const std::vector<Node*>& path, const Node& reader) const {
+  void keep_negligible(std::vector<Index>& weak, std::span<const float> strengths,
+                       const std::vector<Node*>& path, const Node& reader) const {
     const Shape& shape = weights(reader).type().shape;
-    std::vector<double> sizes(shape.back());
-    for (Index channel = 0; channel < shape.back(); ++channel) sizes[channel] = size_after(path, channel);
+    const std::vector<double> sizes = sizes_after(path);
+    const std::vector<double> biases = bias_sizes(reader);
+    double weak_ceiling = 0;
+    for (const Index channel : weak)
+      weak_ceiling = std::max(weak_ceiling, strengths[channel] * sizes[channel]);
     const Index depth = shape.count(1, shape.rank());
+    const std::span<const float> all = weights(reader).as<float>();
     for (Index output = 0; output < shape[0]; ++output) {
-      const std::span<const float> row = weights(reader).as<float>().subspan(output * depth, depth);
+      const std::span<const float> row = all.subspan(output * depth, depth);
       const auto largest_term = [&](Index channel) {
         double largest = 0;
         for (Index at = channel; at < depth; at += shape.back())
           largest = std::max(largest, std::abs(row[at]) * sizes[channel]);
         return largest;
       };
-      double largest = bias_size(reader, output);
+      double largest = biases[output];
       const auto counts = [&](Index channel) {
         return !std::isfinite(largest) || largest_term(channel) > largest * negligible_share;
       };
       // The bias alone mostly settles it.
-      if (std::ranges::none_of(weak, counts)) continue;
+      if ((std::isfinite(largest) && weak_ceiling <= largest * negligible_share) ||
+          std::ranges::none_of(weak, counts))
+        continue;
       for (Index channel = 0; channel < shape.back(); ++channel)
         largest = std::max(largest, largest_term(channel));
       std::erase_if(weak, counts);
@@ -177,8 +202,13 @@ class ChannelPruner {
 
   std::vector<Index> needed_channels(const std::vector<Node*>& path, const Node& reader) const {
     const TensorType& filter = weights(reader).type();
-    std::vector<Index> weak = weak_channels(weights(reader));
-    if (!weak.empty() && filter.data_type == DataType::Float32) keep_negligible(weak, path, reader);
+    const std::vector<float> strengths = strengths_of(weights(reader));
+    std::vector<Index> weak;
+    for (Index channel = 0; channel < std::ssize(strengths); ++channel) {
+      if (strengths[channel] <= decayed_weight) weak.push_back(channel);
+    }
+    if (!weak.empty() && filter.data_type == DataType::Float32)
+      keep_negligible(weak, strengths, path, reader);
     weak.resize(std::clamp<Index>(filter.shape.back() - fewest_channels, 0, std::ssize(weak)));
     std::vector<Index> needed;
     std::ranges::set_difference(std::views::iota(Index{0}, filter.shape.back()), weak,

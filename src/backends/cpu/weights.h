@@ -44,16 +44,4 @@ inline Tally tally(std::span<const std::int16_t> weights) {
   return all;
 }
 
-/// Moves as much of each weight as fits into a signed byte. Returns whether any has a remainder.
-inline bool take_bytes(std::span<std::int16_t> weights, std::int8_t* bytes) {
-  int remainders = 0;
-  for (std::int16_t& weight : weights) {
-    const std::int16_t part = std::clamp<std::int16_t>(weight, -128, 127);
-    *bytes++ = static_cast<std::int8_t>(part);
-    weight = static_cast<std::int16_t>(weight - part);
-    remainders |= weight;
-  }
-  return remainders != 0;
-}
-
 }  // namespace gannet::cpu

@@ -1,6 +1,7 @@
 #include "backends/cpu/chains/short_runs.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "backends/common/arithmetic.h"
@@ -12,32 +13,37 @@ namespace {
 constexpr std::uint8_t overload = 0x80;
 
 template <std::size_t Size>
-std::array<std::uint8_t, Size> load_of(const std::array<std::int16_t, Size>& weights) {
-  const auto size_of_part = [](int weight) {
-    return std::clamp<std::int16_t>(static_cast<std::int16_t>(weight), 0, overload);
+std::array<std::uint64_t, Size / 8> load_of(const std::array<std::int16_t, Size>& weights) {
+  const auto capped = [](int total) {
+    return static_cast<std::uint8_t>(std::min<std::int16_t>(static_cast<std::int16_t>(total), overload));
   };
-  const auto total = [&](int first, int second) {
-    return static_cast<std::uint8_t>(size_of_part(size_of_part(first) + size_of_part(second)));
-  };
-  std::array<std::uint8_t, Size> load{};
+  std::array<std::uint8_t, Size> load;  // NOLINT(*-member-init)
   for (std::size_t sum = 0; sum < Size / 2; ++sum) {
-    load[sum] = total(weights[2 * sum], weights[2 * sum + 1]);
-    load[Size / 2 + sum] = total(-weights[2 * sum], -weights[2 * sum + 1]);
+    const std::int16_t first = weights[2 * sum];
+    const std::int16_t second = weights[2 * sum + 1];
+    const int positive = std::max<std::int16_t>(first, 0) + std::max<std::int16_t>(second, 0);
+    load[sum] = capped(positive);
+    load[Size / 2 + sum] = capped(positive - first - second);
   }
-  return load;
+  return std::bit_cast<std::array<std::uint64_t, Size / 8>>(load);
 }
 
+/// Eight sums at a time. None carries into the next.
 template <class Load>
 bool fit_together(const Load& a, const Load& b) {
-  std::uint8_t bits = 0;
-  for (std::size_t i = 0; i < a.size(); ++i) bits |= static_cast<std::uint8_t>(a[i] + b[i]);
-  return (bits & overload) == 0;
+  std::uint64_t bits = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) bits |= a[i] + b[i];
+  return (bits & 0x0101010101010101U * overload) == 0;
 }
 
 }  // namespace
 
 void ShortRuns::add(std::span<const std::int16_t> steps, Index row, Index offset) {
   first_open_ = std::ssize(bins_);
+  if (steps_.empty()) {
+    steps_.reserve(steps.size() / step_size_ * 5 / 4);
+    bins_.reserve(steps_.capacity() / 2);
+  }
   Weights weights{};
   for (Index at = 0; at < std::ssize(steps); at += step_size_, offset += word_step_, ++given_steps_) {
     std::copy_n(&steps[at], step_size_, weights.begin());
@@ -64,8 +70,7 @@ void ShortRuns::place(const Weights& weights, Index row, Index offset) {
       bins_.begin() + std::max(first_open_, std::ssize(bins_) - open_bins), bins_.end(),
       [&](const Bin& open) { return open.count < ShortDense::most_words && fit_together(open.load, load); });
   if (bin == bins_.end()) bin = bins_.emplace(bin);
-  std::ranges::transform(bin->load, load, bin->load.begin(),
-                         [](int a, int b) { return static_cast<std::uint8_t>(a + b); });
+  for (std::size_t i = 0; i < load.size(); ++i) bin->load[i] += load[i];
   bin->steps[bin->count++] = wrap(std::ssize(steps_));
   Step& step = steps_.emplace_back(Step{{}, wrap(row), wrap(offset)});
   std::ranges::transform(weights, step.weights.begin(),

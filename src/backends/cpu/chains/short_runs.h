@@ -31,8 +31,8 @@ class ShortRuns {
  private:
   static constexpr Index most_weights = 64;
   using Weights = std::array<std::int16_t, most_weights>;
-  /// For each 16-bit sum, the total of its positive weights; then that of its negative ones.
-  using Load = std::array<std::uint8_t, most_weights>;
+  /// A byte for each 16-bit sum with the total of its positive weights; then those of the negative ones.
+  using Load = std::array<std::uint64_t, most_weights / 8>;
 
   struct Step {
     std::array<std::int8_t, most_weights> weights;

@@ -14,6 +14,18 @@ namespace gannet::cpu {
 // weight less its zero point may not fit a signed byte. Such weights are rare, so the byte takes what it can,
 // and the remainder gets a step of its own on the same input.
 
+/// Moves as much of each weight as fits into a signed byte. Returns whether any has a remainder.
+inline bool take_bytes(std::span<std::int16_t> weights, std::int8_t* bytes) {
+  int remainders = 0;
+  for (std::int16_t& weight : weights) {
+    const std::int16_t part = std::clamp<std::int16_t>(weight, -128, 127);
+    *bytes++ = static_cast<std::int8_t>(part);
+    weight = static_cast<std::int16_t>(weight - part);
+    remainders |= weight;
+  }
+  return remainders != 0;
+}
+
 /// Appends `weights` to `packed`, and leaves in them what did not fit. Returns whether anything is left.
 template <class Weight>
 bool append_weights(const Target& target, std::span<Weight> weights, Buffer& packed) {

@@ -10,8 +10,7 @@ bool has_few_rows(const Layer& layer) {
   constexpr Index most_rows = 4;
   // A hybrid convolution has one grid for each image, and not for each row.
   if (layer.is_hybrid()) return std::holds_alternative<FullyConnected>(layer.node->op);
-  const TensorType& weights = layer.weights->type();
-  if (!layer.is_pointwise() || layer.is_wide() || weights.data_type == DataType::UInt8) return false;
+  if (!layer.is_pointwise() || layer.is_wide()) return false;
   // An open batch is most often 1.
   Shape shape = layer.input->shape;
   if (shape.rank() > 1 && shape[0] == unknown) shape[0] = 1;

@@ -3,20 +3,18 @@
 #include <cstring>
 #include <numeric>
 
-#include "backends/cpu/weights.h"
-
 namespace gannet::cpu {
 namespace {
 
-/// How many signed bytes it may take to add up to one of these weights less its zero point.
-Index passes_for(const Tensor& weights) {
-  Index passes = 1;
-  const Bounds bounds = bounds_of(weights.type().data_type);
-  for (const std::int32_t zero_point : weights.type().quantization.zero_points) {
-    passes =
-        std::max({passes, divide_up(bounds.max - zero_point, 127), divide_up(zero_point - bounds.min, 128)});
-  }
-  return passes;
+/// What a weight is more than the signed byte that stands for it.
+std::int32_t excess_of(const TensorType& weights, Index row) {
+  return (weights.data_type == DataType::UInt8 ? 128 : 0) - weights.quantization.zero_point(row);
+}
+
+template <class T>
+std::uint32_t total_of(const std::byte* elements, Index count) {
+  const auto* first = reinterpret_cast<const T*>(elements);
+  return std::accumulate(first, first + count, std::uint32_t{0});
 }
 
 }  // namespace
@@ -27,53 +25,62 @@ class Matrix::Packer {
       : matrix_(matrix),
         pack_(matrix.kernels_.pack),
         channels_(matrix.result_bytes() / word_bytes),
-        weights_(channels_ * matrix.words_ * matrix.passes_ * (pack_ == 1 ? word_bytes : pack_)),
+        width_(panel_blocks * matrix.isa_.lanes),
+        word_size_(pack_ == 1 ? word_bytes : pack_),
         biases_(channels_),
         weight_totals_(matrix.is_hybrid_ ? channels_ : 0),
         channel_scales_(weight_totals_.size()),
         real_biases_(weight_totals_.size()) {}
 
   PackCache::Entry pack(const std::vector<MatrixPart>& parts) && {
+    weights_.reserve(channels_ * matrix_.words_ * word_size_);
     Index first = 0;
     for (const MatrixPart& part : parts) {
       if (part.bias != nullptr) {
         void* biases = matrix_.is_hybrid_ ? static_cast<void*>(&real_biases_[first]) : &biases_[first];
         std::memcpy(biases, part.bias->data() + part.first_row * word_bytes, part.rows * word_bytes);
       }
-      for (Index i = 0; i < part.rows; ++i) {
-        const Index row = part.first_row + i;
-        pack_ == 1 ? put_row(first + i, 0, part.weights->data() + row * matrix_.words_ * word_bytes)
-                   : put_integers(*part.weights, row, first + i);
+      for (Index done = 0, count = 0; done < part.rows; done += count) {
+        count = std::min(part.rows - done, width_ - (first + done) % width_);
+        put_rows(part, part.first_row + done, count, first + done);
       }
       first += matrix_.stride_;
     }
-    return entry_of(std::move(weights_), std::move(biases_), std::move(weight_totals_),
+    return entry_of(std::move(weights_), std::move(biases_), std::move(excesses_), std::move(weight_totals_),
                     std::move(channel_scales_), std::move(real_biases_));
   }
 
  private:
-  void put_row(Index channel, Index first_word, const std::byte* row) {
-    const Index width = panel_blocks * matrix_.isa_.lanes;
+  /// Rows of `part` from `row` on, which all fall in one panel.
+  void put_rows(const MatrixPart& part, Index row, Index count, Index channel) {
     const Index words = matrix_.words_;
-    const auto scatter = [&]<std::size_t Size>() {
-      std::byte* to =
-          &weights_[((channel / width * words * matrix_.passes_ + first_word) * width + channel % width) *
-                    Size];
-      for (Index word = 0; word < words; ++word)
-        std::memcpy(to + word * width * Size, row + word * Size, Size);
-    };
-    pack_ == 2 ? scatter.operator()<2>() : scatter.operator()<word_bytes>();
+    const std::byte* from = part.weights->data() + row * words * word_bytes;
+    if (pack_ > 1) {
+      bytes_.resize(count * words * pack_);
+      from = bytes_.data();
+      for (Index i = 0; i < count; ++i)
+        stage_integers(*part.weights, row + i, channel + i, &bytes_[i * words * pack_]);
+    }
+    // Growing by a panel at a time clears each while it is in cache.
+    const Index panel = channel / width_;
+    weights_.resize((panel + 1) * words * width_ * word_size_);
+    matrix_.isa_.tensors.transpose({from, &weights_[(panel * words * width_ + channel % width_) * word_size_],
+                                    word_size_, count, words, words, width_});
   }
 
-  void put_integers(const Tensor& source, Index row, Index channel) {
-    rest_.resize(matrix_.format_.channels);
-    bytes_.resize(matrix_.words_ * pack_);
-    read_centered(source, row, rest_);
-    const std::int32_t total = wrap(std::accumulate(rest_.begin(), rest_.end(), std::int64_t{0}));
-    for (Index pass = 0; pass < matrix_.passes_; ++pass) {
-      take_bytes(rest_, bytes_.data());
-      put_row(channel, pass * matrix_.words_, reinterpret_cast<const std::byte*>(bytes_.data()));
+  void stage_integers(const Tensor& source, Index row, Index channel, std::byte* bytes) {
+    const Index count = matrix_.format_.channels;
+    const std::byte* stored = source.data() + row * count;
+    std::transform(stored, stored + count, bytes,
+                   [flip = std::byte{0x80} ^ std::byte{flip_of(source.type())}](std::byte weight) {
+                     return weight ^ flip;
+                   });
+    const std::int32_t excess = excess_of(source.type(), row);
+    if (excess != 0) {
+      excesses_.resize(channels_);
+      excesses_[channel] = excess;
     }
+    const std::int32_t total = wrap(total_of<std::int8_t>(bytes, count) + count * excess);
     if (matrix_.is_hybrid_) {
       weight_totals_[channel] = total;
       channel_scales_[channel] = source.type().quantization.scale(row);
@@ -86,12 +93,13 @@ class Matrix::Packer {
 
   const Matrix& matrix_;
   Index pack_, channels_;
+  /// The channels of a panel, and the bytes that one has for a word.
+  Index width_, word_size_;
   Buffer weights_;
-  AlignedVector<std::int32_t> biases_, weight_totals_;
+  AlignedVector<std::int32_t> biases_, excesses_, weight_totals_;
   AlignedVector<float> channel_scales_, real_biases_;
-  // One row on its way.
-  std::vector<std::int16_t> rest_;
-  std::vector<std::int8_t> bytes_;
+  // Integer rows on their way.
+  std::vector<std::byte> bytes_;
 };
 
 Matrix::Matrix(const Workshop& shop, const TensorType& input, const std::vector<MatrixPart>& parts,
@@ -103,10 +111,8 @@ Matrix::Matrix(const Workshop& shop, const TensorType& input, const std::vector<
       format_(row_format(kernels_, input, 1, parts[0].weights->type().shape.back(), 0)),
       stride_(round_up(parts[0].rows, isa_.lanes)),
       panels_(divide_up(stride_ * std::ssize(parts), panel_blocks * isa_.lanes)),
-      words_(divide_up(format_.channels, kernels_.pack)) {
-  for (const MatrixPart& part : parts)
-    passes_ = kernels_.pack == 1 ? 1 : std::max(passes_, passes_for(*part.weights));
-  staged_bytes_ = words_ * passes_ * word_bytes + Index{sizeof(Grid)};
+      words_(divide_up(format_.channels, kernels_.pack)),
+      staged_bytes_(words_ * word_bytes + Index{sizeof(Grid)}) {
   Digest identity;
   identity.add(is_hybrid_, zero_element(kernels_, format_.zero_point));
   for (const MatrixPart& part : parts) {
@@ -128,17 +134,20 @@ PackCache::Key Matrix::key_of(const std::vector<MatrixPart>& parts) const {
 }
 
 void Matrix::stage(const void* row, std::byte* staged) const {
-  const Index bytes = words_ * word_bytes;
-  if (!is_hybrid_) {
-    kernels_.import_plain(format_, static_cast<const std::byte*>(row), staged);
-    for (Index pass = 1; pass < passes_; ++pass) std::memcpy(staged + pass * bytes, staged, bytes);
-    return;
-  }
+  if (!is_hybrid_) return kernels_.import_plain(format_, static_cast<const std::byte*>(row), staged);
   const auto* values = static_cast<const float*>(row);
   const DynamicQuantization grid{isa_.matrices.range_of(values, format_.channels), asymmetric_inputs_};
   isa_.matrices.quantize_row(grid.inverse_scale(), grid.zero_point(), kernels_.pack, values, staged,
                              format_.channels);
-  *reinterpret_cast<Grid*>(staged + bytes) = {grid.scale(), zero_element(kernels_, grid.zero_point() + 128)};
+  *reinterpret_cast<Grid*>(staged + words_ * word_bytes) = {grid.scale(),
+                                                            zero_element(kernels_, grid.zero_point() + 128)};
+}
+
+void Matrix::add_excesses(const std::byte* staged, std::uint32_t* sums) const {
+  const auto total_of_bytes = kernels_.byte_flip != 0 ? total_of<std::int8_t> : total_of<std::uint8_t>;
+  const std::uint32_t total =
+      (kernels_.pack == 2 ? total_of<std::int16_t> : total_of_bytes)(staged, format_.channels);
+  for (const std::uint32_t excess : part_of<std::uint32_t>(packed_, excesses)) *sums++ += excess * total;
 }
 
 void Matrix::multiply(const std::byte* staged, Index count, std::byte* results, ThreadPool& threads,
@@ -148,9 +157,12 @@ void Matrix::multiply(const std::byte* staged, Index count, std::byte* results, 
   const Index pace = kernels_.pack == 1 ? 8 : 4;
   in_parts(threads, panels_, std::ssize(packed_.parts[weights]) / panels_ * divide_up(count, 2) / pace,
            [&](Index first, Index last) {
-             kernel({packed_.parts[weights].data(), packed_.parts[biases].data(), words_ * passes_, panels_,
-                     staged, staged_bytes_, count, results, first, last, backwards});
+             kernel({packed_.parts[weights].data(), packed_.parts[biases].data(), words_, panels_, staged,
+                     staged_bytes_, count, results, first, last, backwards});
            });
+  for (Index row = 0; !packed_.parts[excesses].empty() && row < count; ++row)
+    add_excesses(staged + row * staged_bytes_,
+                 reinterpret_cast<std::uint32_t*>(results + row * result_bytes()));
   for (Index row = 0; is_hybrid_ && row < count; ++row) {
     const auto [scale, zero] =
         *reinterpret_cast<const Grid*>(staged + row * staged_bytes_ + words_ * word_bytes);

@@ -48,20 +48,22 @@ class Matrix {
     std::int32_t zero;
   };
 
-  /// The parts of `packed_`. The last three are for hybrid weights.
-  enum Part : std::uint8_t { weights, biases, weight_totals, channel_scales, real_biases };
+  /// The parts of `packed_`. Integer weights are signed bytes, each short of its value by its channel's
+  /// excess. If those are all zero, the part is empty. The last three are for hybrid weights.
+  enum Part : std::uint8_t { weights, biases, excesses, weight_totals, channel_scales, real_biases };
 
   class Packer;
 
   PackCache::Key key_of(const std::vector<MatrixPart>& parts) const;
+  void add_excesses(const std::byte* staged, std::uint32_t* sums) const;
 
   const Isa& isa_;
   bool is_hybrid_, asymmetric_inputs_;
   const LayerKernels& kernels_;
   RowFormat format_;
   Index stride_, panels_;
-  /// The words of one row of the input. Weights that do not fit a signed byte take more passes over them.
-  Index words_, passes_ = 1;
+  /// The words of one row of the input.
+  Index words_;
   Index staged_bytes_;
   PackCache::Entry packed_;
 };
