@@ -248,7 +248,9 @@ class Schedule::Pass {
     }
     stage.packed->run(
         {inputs, outputs, last - first, rows.filter, stage.columns.output,
-         scratch_ + schedule_.layer_scratch_offset_, stage.input.capacity == 0 ? stage.columns.input : 0},
+         scratch_ + schedule_.layer_scratch_offset_, stage.input.capacity == 0 ? stage.columns.input : 0,
+         stage.input.has_blank_row && zero_of(stage.input) == 0 ? input_row(stage, -1) - stage.lead_bytes
+                                                                : nullptr},
         stage.columns.before);
   }
 

@@ -6,6 +6,11 @@
 namespace gannet::cpu::GANNET_TARGET {
 namespace {
 
+/// Pixels in a middling tile.
+constexpr int middling = 4;
+
+constexpr int pixels_for(int blocks) { return blocks > tile_blocks ? middling : tile_pixels; }
+
 /// Calls `step(input, weights)` for each step of a panel, on the pixel at `position`.
 template <class Sums, int Blocks, class Step>
 HWY_INLINE void walk_panel(const Panel& panel, const std::byte* const* rows, Index position, Index word_step,
@@ -104,32 +109,47 @@ HWY_NOINLINE void tiles(const DenseLayer& layer, const Panel& panel, const std::
   shared = ahead;
 }
 
+/// Computes one output row.
 template <class Sums, Rounding Mode, int Blocks>
-void panel_rows(const DenseLayer& layer, const Panel& panel, const Rows& rows) {
+HWY_INLINE void panel_row(const DenseLayer& layer, const Panel& panel, const std::byte* const* inputs,
+                          std::byte* out, Index width, Lookahead& ahead) {
   constexpr int pack = Sums::pack;
-  constexpr int half = 4;
-  constexpr int pixels = Blocks > tile_blocks ? half : tile_pixels;
-  Index whole = rows.width / pixels;
-  Index rest = rows.width % pixels;
+  constexpr int pixels = pixels_for(Blocks);
+  Index whole = width / pixels;
+  Index rest = width % pixels;
   // A tile of one or two pixels leaves the processor idle. Two middling tiles do better.
-  const bool rebalance = pixels > half && whole > 0 && rest > 0 && rest <= 2;
+  const bool rebalance = pixels > middling && whole > 0 && rest > 0 && rest <= 2;
   if (rebalance) {
     --whole;
-    rest += pixels - half;
+    rest += pixels - middling;
   }
-  const Index passes = rows.count * ((rows.width + pixels - 1) / pixels);
+  if (whole > 0) tiles<Sums, Mode, pixels, Blocks>(layer, panel, inputs, out, 0, whole, ahead);
+  if (rebalance)
+    tiles<Sums, Mode, middling, Blocks>(layer, panel, inputs, out, whole * pixels / pack, 1, ahead);
+  if (rest == 0) return;
+  with_constant<1, pixels - 1>(rest, [&]<int Pixels>() {
+    tiles<Sums, Mode, Pixels, Blocks>(layer, panel, inputs, out, (width - rest) / pack, 1, ahead);
+  });
+}
+
+/// Drops the runs at either end that read a row of zeros. One always stays.
+HWY_INLINE Panel without_zeros(Panel panel, const std::byte* const* inputs, const std::byte* zeros) {
+  for (; panel.run_count > 1 && inputs[panel.runs->row] == zeros; ++panel.runs, --panel.run_count)
+    panel.weights += panel.runs->words * panel.blocks * vector_bytes;
+  while (panel.run_count > 1 && inputs[panel.runs[panel.run_count - 1].row] == zeros) --panel.run_count;
+  return panel;
+}
+
+template <class Sums, Rounding Mode, int Blocks>
+void panel_rows(const DenseLayer& layer, const Panel& panel, const Rows& rows) {
+  const Index passes = rows.count * ((rows.width + pixels_for(Blocks) - 1) / pixels_for(Blocks));
   const Panel& next = &panel + 1 != layer.panels + layer.panel_count ? (&panel)[1] : panel;
   Lookahead ahead{next.weights, Blocks * vector_bytes, passes};
+  Panel part = panel;
   for (Index row = 0; row < rows.count; ++row) {
     const std::byte* const* inputs = rows.inputs + row * rows.window_rows;
-    std::byte* out = rows.outputs[row];
-    if (whole > 0) tiles<Sums, Mode, pixels, Blocks>(layer, panel, inputs, out, 0, whole, ahead);
-    if (rebalance)
-      tiles<Sums, Mode, half, Blocks>(layer, panel, inputs, out, whole * pixels / pack, 1, ahead);
-    if (rest == 0) continue;
-    with_constant<1, pixels - 1>(rest, [&]<int Pixels>() {
-      tiles<Sums, Mode, Pixels, Blocks>(layer, panel, inputs, out, (rows.width - rest) / pack, 1, ahead);
-    });
+    if (rows.zeros != nullptr) part = without_zeros(panel, inputs, rows.zeros);
+    panel_row<Sums, Mode, Blocks>(layer, part, inputs, rows.outputs[row], rows.width, ahead);
   }
 }
 

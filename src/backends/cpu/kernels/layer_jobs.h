@@ -79,6 +79,8 @@ struct Rows {
   std::byte* scratch;
   /// If not zero, the input rows have this many pixels and no padding. See `PackedLayer::pads_columns`.
   Index bare_width = 0;
+  /// An input row with this address is padding whose elements are all zero. It may be null.
+  const std::byte* zeros = nullptr;
 };
 
 /// Words of input that a panel multiplies by its next weights.
