@@ -27,6 +27,18 @@ bool only_selects(const Node& node) {
       node.op);
 }
 
+/// The most that the products of one output channel can add up to.
+double largest_sum(const Tensor& weights, Index channel) {
+  const TensorType& type = weights.type();
+  const Index depth = type.shape.count(1, type.shape.rank());
+  return with_type(ByteTypes{}, type.data_type, [&]<class T>() {
+    double total = 0;
+    for (const T weight : weights.as<T>().subspan(channel * depth, depth))
+      total += std::abs(weight - type.quantization.zero_point(channel));
+    return total * 255;
+  });
+}
+
 class Quantizer {
  public:
   Quantizer(const Builder& builder, const TensorType& target)
@@ -85,9 +97,10 @@ class Quantizer {
                : std::nullopt;
   }
 
-  /// In units of the input's scale times each channel's. Nothing if it does not fit 31 bits.
-  std::optional<Value> integer_bias(Value real, const TensorType& input, const TensorType& weights) const {
+  /// In units of the input's scale times each channel's. Nothing if a sum could then overflow.
+  std::optional<Value> integer_bias(Value real, const TensorType& input, Term filter) const {
     if (!real) return Value{};
+    const TensorType weights = filter.type();
     const std::optional<Tensor> fixed = builder_.known(real);
     if (!fixed || fixed->type().shape != Shape{weights.shape[0]}) return {};
     // Large stored biases would lose bits on their way through float.
@@ -95,6 +108,7 @@ class Quantizer {
     const std::optional<Tensor> given =
         node && std::holds_alternative<Convert>(node->op) ? builder_.known(node->inputs[0]) : std::nullopt;
     const bool is_stored = given && given->type().data_type == DataType::Int32;
+    std::optional<Tensor> elements;
     std::vector<std::int32_t> steps;
     for (Index i = 0; i < weights.shape[0]; ++i) {
       const float unit = input.quantization.scale() * weights.quantization.scale(i);
@@ -103,8 +117,15 @@ class Quantizer {
                                            given->type().quantization.scale(i)
                                      : fixed->as<float>()[i];
       const double count = std::round(value / unit);
-      if (!(std::abs(count) < 0x1p30)) return {};
-      steps.push_back(static_cast<std::int32_t>(count));
+      double room = 0x1p30;
+      if (std::abs(count) > room) {
+        // ONNX Runtime's quantizer fills all 32 bits for a channel that training has switched off. Its unit
+        // is so small that making room for the products hardly moves the result.
+        if (!elements) elements = builder_.known(filter);
+        if (elements) room = std::max(INT32_MAX - largest_sum(*elements, i), 0.0);
+      }
+      if (!((std::abs(count) - room) * unit < target_.quantization.scale() / 64)) return {};
+      steps.push_back(static_cast<std::int32_t>(std::clamp(count, -room, room)));
     }
     return builder_.constant(Tensor::of(fixed->type().shape, steps));
   }
@@ -116,7 +137,7 @@ class Quantizer {
     const std::optional<Term> input = operand(node.inputs[0]);
     const std::optional<Term> weights = input ? stored(node.inputs[1]) : std::nullopt;
     if (!weights || weights->type().quantization.axis != 0) return {};
-    const std::optional<Value> bias = integer_bias(node.input(2), input->type(), weights->type());
+    const std::optional<Value> bias = integer_bias(node.input(2), input->type(), *weights);
     if (!bias) return {};
     op.rounding = RoundingRule::TiesToEven;
     return input->then(op, {*weights, *bias}, target_);

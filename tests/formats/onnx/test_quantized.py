@@ -78,6 +78,31 @@ def test_dynamic(tmp_path, layer):
     assert {node.backend for node in integer_layers(content)} == {"CpuAcc"}
 
 
+@pytest.mark.parametrize(("unit", "integer_count"), [(2**-25, 1), (2**-16, 0)])
+def test_a_bias_that_fills_its_32_bits_does_not_overflow(unit, integer_count):
+    model = parse(
+        """g (int8[1,16] x) => (int8[1,2] y) {
+          real = DequantizeLinear(x, one, lowest)
+          weights = DequantizeLinear(w, unit)
+          bias = DequantizeLinear(b, unit)
+          sums = Gemm<transB=1>(real, weights, bias)
+          y = QuantizeLinear(sums, one, zero)
+        }""",
+        w=np.int8([[127] * 16, [-127] * 16]),
+        b=np.int32([2**31 - 1, -(2**31) + 1]),
+        one=np.float32(1),
+        unit=np.float32(unit),
+        lowest=np.int8(-128),
+        zero=np.int8(0),
+    ).SerializeToString()
+    size = (2**31 + 16 * 127 * 255) * unit
+    for _, runner in every_runner(model):
+        (y,) = runner.run(np.full((1, 16), 127, np.int8))
+        assert y.ravel().tolist() == np.clip(np.rint([size, -size]), -128, 127).tolist()
+    # With the larger unit, making room for the products would take whole steps off the bias.
+    assert len(integer_layers(model)) == integer_count
+
+
 def test_ties_go_to_even():
     model = parse(
         """g (int8[8,1] x, float[8] real) => (int8[8,1] product, int8[8] rounded) {
