@@ -124,7 +124,7 @@ class Quantizer {
         if (!elements) elements = builder_.known(filter);
         if (elements) room = std::max(INT32_MAX - largest_sum(*elements, i), 0.0);
       }
-      if (!((std::abs(count) - room) * unit < target_.quantization.scale() / 64)) return {};
+      if (!((std::abs(count) - room) * unit < target_.quantization.scale() / 4)) return {};
       steps.push_back(static_cast<std::int32_t>(std::clamp(count, -room, room)));
     }
     return builder_.constant(Tensor::of(fixed->type().shape, steps));

@@ -59,12 +59,13 @@ void real_unary(const Unary& op, const float* in, float* out, Index count) {
     case Unary::Kind::Erf: return apply([](F32 x) { return erf(x); });
     case Unary::Kind::Gelu: return apply([](F32 x) { return gelu(x); });
     case Unary::Kind::GeluTanh:
-      return apply(
-          [](F32 x) { return x * logistic(x * hn::MulAdd(x * x, real(0.0713548163F), real(1.59576912F))); });
+      return apply([](F32 x) {
+        return times_logistic(x, x * hn::MulAdd(x * x, real(0.0713548163F), real(1.59576912F)));
+      });
     case Unary::Kind::Softplus:
       return apply(
           [](F32 x) { return at_least(real(0), x) + hn::Log1p(f32, exp_of_negative(hn::Neg(hn::Abs(x)))); });
-    case Unary::Kind::Swish: return apply([](F32 x) { return x * logistic(x); });
+    case Unary::Kind::Swish: return apply([](F32 x) { return times_logistic(x, x); });
     default: return;  // Refused by the backend.
   }
 }

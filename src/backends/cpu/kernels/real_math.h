@@ -53,10 +53,29 @@ HWY_INLINE F32 exp_of_negative(F32 x) {
   return hn::IfThenZeroElse(x < lowest, hn::MulAdd(parts.excess, scale, scale));
 }
 
-HWY_INLINE F32 logistic(F32 x) {
-  const F32 e = exp_of_negative(hn::Neg(hn::Abs(x)));
-  return if_negative(x, e, real(1)) / (e + real(1));
+/// 2^x = octaves * power, for x from -126 to 128. At the top, that is infinite.
+struct PowerOfTwo {
+  /// The polynomial is a minimax fit between -1/2 and 1/2.
+  HWY_INLINE explicit PowerOfTwo(F32 x) : power(real(1.32647423e-3F)) {
+    const F32 magic = real(0x1.8p23F + 127);
+    const F32 shifted = x + magic;
+    const F32 rest = x - (shifted - magic);
+    GANNET_UNROLL for (const float term : {9.67151798e-3F, 0.0555073376F, 0.24022242F, 0.693146978F, 1.0F}) {
+      power = hn::MulAdd(power, rest, real(term));
+    }
+    octaves = hn::BitCast(f32, hn::ShiftLeft<23>(hn::BitCast(i32, shifted)));
+  }
+
+  F32 octaves, power;
+};
+
+/// `factor` times the logistic of x.
+HWY_INLINE F32 times_logistic(F32 factor, F32 x) {
+  const PowerOfTwo exponential{RealClamp{-100, 128}(x * real(-1.44269504F))};
+  return factor / hn::MulAdd(exponential.octaves, exponential.power, real(1));
 }
+
+HWY_INLINE F32 logistic(F32 x) { return times_logistic(real(1), x); }
 
 /// exp(x) - 1, which stays accurate near zero, for |x| up to 80.
 HWY_INLINE F32 exp_less_one(F32 x) {
@@ -95,9 +114,8 @@ HWY_INLINE F32 erf(F32 x) {
   return hn::IfThenElse(square < real(0.02F), series * x, hn::CopySign(real(1) - erf_complement(x), x));
 }
 
-/// To within 5e-8 before the last rounding, as a hybrid layer after it magnifies any error. The polynomials
-/// are minimax fits: to the binary logarithm of the normal distribution's tail, and to 2^x between -1/2 and
-/// 1/2.
+/// To within 5e-8 before the last rounding, as a hybrid layer after it magnifies any error. The polynomial is
+/// a minimax fit to the binary logarithm of the normal distribution's tail.
 HWY_INLINE F32 gelu(F32 x) {
   const F32 size = at_most(real(10), hn::Abs(x));
   F32 logarithm = real(-1.90206401e-6F);
@@ -105,15 +123,8 @@ HWY_INLINE F32 gelu(F32 x) {
                                          -0.0526276119F, -0.459162146F, -1.15111101F, -1.0F}) {
     logarithm = hn::MulAdd(logarithm, size, real(term));
   }
-  const F32 magic = real(0x1.8p23F + 127);
-  const F32 shifted = logarithm + magic;
-  const F32 rest = logarithm - (shifted - magic);
-  F32 power = real(1.32647423e-3F);
-  GANNET_UNROLL for (const float term : {9.67151798e-3F, 0.0555073376F, 0.24022242F, 0.693146978F, 1.0F}) {
-    power = hn::MulAdd(power, rest, real(term));
-  }
-  const F32 octaves = hn::BitCast(f32, hn::ShiftLeft<23>(hn::BitCast(i32, shifted)));
-  return hn::NegMulAdd(size * octaves, power, at_least(real(0), x));
+  const PowerOfTwo tail{logarithm};
+  return hn::NegMulAdd(size * tail.octaves, tail.power, at_least(real(0), x));
 }
 
 }  // namespace gannet::cpu::GANNET_TARGET
