@@ -9,8 +9,10 @@ import tempfile
 import timeit
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 import compare
 import engines
@@ -108,6 +110,32 @@ def report_process(cases: list[Case], seconds: float) -> None:
         )
 
 
+def product_microseconds(x: NDArray[Any], weights: NDArray[Any], is_constant: bool, seconds: float) -> float:
+    scales, result_scales = ([1 / 128], [1.0]) if x.dtype == np.int8 else ([], [])
+    kind, network = gannet.TensorType(x.dtype, x.shape, scales), gannet.Network()
+    first = network.input("x", kind)
+    second = network.constant(weights, scales) if is_constant else network.input("w", kind)
+    result = gannet.TensorType(x.dtype, None, result_scales)
+    network.output("y", network.add("FullyConnected", first, second, result=result))
+    run = gannet.load(network).run
+    inputs = [x] if is_constant else [x, weights]
+    expected = x.astype(float) @ weights.T.astype(float) * np.prod(scales) ** 2
+    if not np.allclose(run(*inputs)[0], expected, atol=0.51):
+        sys.exit(f"the product in {x.dtype} is wrong")
+    return compare.median_times({"gannet": lambda arrays: run(*arrays)}, inputs, seconds)["gannet"]
+
+
+def report_products(seconds: float) -> None:
+    size, peak = 1024, gannet.cpu_peak()
+    print_header(
+        f"Product of {size} x {size} matrices", "Share of peak, constant weights", "Run-time weights"
+    )
+    for dtype, rate in ("float32", peak.real), ("int8", peak.integer):
+        x, weights = np.random.default_rng(1).integers(-127, 128, (2, size, size)).astype(dtype)
+        times = [product_microseconds(x, weights, is_constant, seconds) for is_constant in (True, False)]
+        print_row([dtype, *(f"{size**3 / rate * 1e6 / time:.0%}" for time in times)])
+
+
 def report_calls() -> None:
     network = gannet.Network()
     network.output(
@@ -138,6 +166,7 @@ def main() -> None:
     results = report_speed(cases, args.seconds)
     if args.chart:
         args.chart.write_text(bar_chart({f"{r.family}/{r.model}": r.ratio for r in results if r.ratio}))
+    report_products(args.seconds)
     report_process(cases, args.seconds / 2)
     report_calls()
 

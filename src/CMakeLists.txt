@@ -44,11 +44,15 @@ set_source_files_properties(core/pack_cache.cpp PROPERTIES COMPILE_DEFINITIONS G
 # The kernels are built once for each instruction set, and always optimized: see kernels/vectors.h.
 function(gannet_kernels isa)
   gannet_folder_layer(kernels_${isa} FOLDERS backends/cpu/kernels USES common)
-  set_target_properties(gannet_kernels_${isa} PROPERTIES UNITY_BUILD OFF)
   target_compile_options(gannet_kernels_${isa} PRIVATE -O2 -fno-strict-aliasing ${ARGN})
+  # GCC takes each file of a joined unit for a header, where private types would be a fault.
+  target_compile_options(gannet_kernels_${isa} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   target_compile_definitions(gannet_kernels_${isa} PRIVATE GANNET_TARGET=${isa} HWY_COMPILE_ONLY_STATIC
                              HWY_DISABLE_PCLMUL_AES HWY_IS_DEBUG_BUILD=0)
 endfunction()
+
+# Tests read this file's loops from its own object.
+set_source_files_properties(backends/cpu/kernels/dense.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(avx2_flags -mavx2 -mfma -mf16c -mbmi -mbmi2)

@@ -184,7 +184,8 @@ class WordSorter {
  public:
   HWY_INLINE WordSorter() {
     std::int32_t order[lanes];
-    GANNET_UNROLL for (int i = 0; i < lanes; ++i) order[i] = i % (lanes / 4) * 4 + i / (lanes / 4);
+    constexpr int quarter = lanes / 4;
+    GANNET_UNROLL for (int i = 0; i < lanes; ++i) order[i] = i % quarter * 4 + i / quarter;
     order_ = load(i32, order);
   }
 
