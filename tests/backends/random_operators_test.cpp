@@ -179,6 +179,37 @@ TEST(RandomNorms, Agree) {
   });
 }
 
+TEST_P(RandomOperators, TreesOfElementwiseNodes) {
+  for_each_draw(60, [](Draw& draw) {
+    const Shape shape{2, draw.integer(1, 3), draw.integer(1, 40), draw.pick({1, 16, draw.integer(1, 300)})};
+    const bool is_open = draw.one_in(3);
+    Network network;
+    std::vector<Tensor> inputs;
+    const auto add_input = [&](int rank) {
+      TensorType type = draw.type(GetParam(), Shape{std::span{shape.end() - rank, shape.end()}});
+      // The batches differ only when it runs, so the nodes then cannot run together.
+      if (rank == 4 && is_open && draw.one_in(4)) type.shape[0] = 1;
+      inputs.push_back(draw.tensor(type));
+      if (rank == 4 && is_open) type.shape[0] = unknown;
+      return network.input("x", type);
+    };
+    const std::function<Value(int)> add_tree = [&](int depth) {
+      if (depth == 0) return add_input(4);
+      Value x = add_tree(depth - 1);
+      if (draw.one_in(8)) network.output("inner", x);
+      if (draw.one_in(3)) {
+        const DataType other = GetParam() == DataType::Float32 ? DataType::Int8 : DataType::Float32;
+        x = network.add(Convert{}, {network.add(Convert{}, {x}, draw.type(other))}, draw.type(GetParam()));
+      }
+      const Value y = draw.one_in(3) ? add_tree(depth - 1) : add_input(draw.integer(0, 4));
+      return network.add(Binary{draw.pick({Binary::Kind::Sub, Binary::Kind::Mul}), draw.activation()},
+                         draw.one_in(2) ? std::vector{x, y} : std::vector{y, x}, draw.type(GetParam()));
+    };
+    network.output("y", add_tree(draw.integer(2, 4)));
+    expect_engines_agree(network, inputs);
+  });
+}
+
 TEST_P(RandomOperators, Binary) {
   for_each_draw(200, [](Draw& draw) {
     using Kind = Binary::Kind;

@@ -3,30 +3,10 @@
 #include <cstring>
 
 #include "backends/common/strided.h"
+#include "backends/cpu/maps/strips.h"
 
 namespace gannet::cpu {
 namespace {
-
-/// For a short operand that repeats.
-Task periodic_task(const Site& site, std::size_t short_input, const RunFunction& kernel) {
-  constexpr Index wanted_length = 1024;
-  const Index period = site.in[short_input].shape.count();
-  const Index count = site.result.shape.count();
-  const Index size = element_bytes(site.in[0]);
-  const Index length = std::min(count, period * round_up(divide_up(wanted_length, period), 16));
-  const auto run = [=, result_size = element_bytes(site.result)](const Call& call) {
-    lay_side_by_side({call.inputs[short_input], static_cast<std::size_t>(period * size)}, call.scratch,
-                     length * size);
-    in_parts(call.threads, divide_up(count, length), length * size, [&](Index first, Index last) {
-      for (Index at = first * length; at < last * length; at += length) {
-        const std::byte* other = call.inputs[1 - short_input] + at * size;
-        kernel(Pairs{short_input == 0 ? call.scratch : other, short_input == 0 ? other : call.scratch,
-                     call.outputs[0] + at * result_size, std::min(length, count - at), false, false});
-      }
-    });
-  };
-  return {run, static_cast<std::size_t>(length * size)};
-}
 
 /// For runs too short to fill a vector: writes the broadcast operands out in full first.
 Task expanding_task(const Site& site, const RunFunction& kernel) {
@@ -68,17 +48,13 @@ void lay_side_by_side(std::span<const std::byte> period, std::byte* to, Index by
 }
 
 Task broadcast_task(const Site& site, const RunFunction& kernel) {
-  constexpr Index longest_period = 256;
   constexpr Index shortest_run = 32;
   const Operands& in = site.in;
   const Index count = site.result.shape.count();
-  for (const std::size_t input : {0, 1}) {
-    const Index period = in[input].shape.count();
-    if (period > 1 && period <= longest_period && period < count && in[1 - input].shape.count() == count &&
-        repeats_whole(in[input].shape, site.result.shape)) {
-      return periodic_task(site, input, kernel);
-    }
-  }
+  const auto a = strip_operand(in[0], 0, site.result.shape);
+  const auto b = strip_operand(in[1], 1, site.result.shape);
+  if (a && b && std::max(a->period, b->period) > 1)
+    return strips_task({{kernel, {*a, *b}, element_bytes(site.result)}}, count);
   const Walk<3> walk = broadcast_walk(in[0].shape, in[1].shape, site.result.shape);
   if (walk.run_length() < std::min(shortest_run, count)) return expanding_task(site, kernel);
   return {[kernel, walk, size = element_bytes(in[0]),

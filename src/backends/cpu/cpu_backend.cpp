@@ -5,6 +5,7 @@
 
 #include "backends/cpu/chains/chain.h"
 #include "backends/cpu/isa/dispatch.h"
+#include "backends/cpu/maps/groups.h"
 #include "backends/cpu/matrices/few_rows.h"
 #include "backends/cpu/matrices/recurrent.h"
 #include "backends/cpu/nodes.h"
@@ -22,16 +23,22 @@ class CpuBackend final : public Backend {
   void compile(const Partition& partition) const override {
     const Graph& graph = partition.graph;
     const Workshop shop{isa_, graph, partition.cache};
-    // A chain runs in the place of its last node, when all that it reads is ready.
-    std::map<std::size_t, std::vector<std::size_t>> chains;
-    std::set<std::size_t> chained;
-    for (const std::vector<std::size_t>& nodes : find_chains(isa_, partition)) {
-      chains[nodes.back()] = nodes;
-      chained.insert(nodes.begin(), nodes.end());
-    }
+    // A kernel of several nodes runs in the place of the last, when all that it reads is ready.
+    std::set<std::size_t> taken;
+    const auto by_last_node = [&](const std::vector<std::vector<std::size_t>>& found) {
+      std::map<std::size_t, std::vector<std::size_t>> lists;
+      for (const std::vector<std::size_t>& nodes : found) {
+        lists[nodes.back()] = nodes;
+        taken.insert(nodes.begin(), nodes.end());
+      }
+      return lists;
+    };
+    const auto chains = by_last_node(find_chains(isa_, partition));
+    const auto groups = by_last_node(find_groups(partition, taken));
     for (std::size_t position = partition.first; position < partition.last; ++position) {
-      if (chains.contains(position)) partition.deliver(chain_kernel(shop, chains[position]));
-      if (!chained.contains(position)) partition.deliver(single_kernel(shop, position));
+      if (chains.contains(position)) partition.deliver(chain_kernel(shop, chains.at(position)));
+      if (groups.contains(position)) partition.deliver(group_kernel(shop, groups.at(position)));
+      if (!taken.contains(position)) partition.deliver(single_kernel(shop, position));
     }
   }
 

@@ -86,25 +86,29 @@ Refusal refusal_of(const Convert& /*op*/, const Operands& in, const TensorType& 
                                                  : type_refusal(quantized);
 }
 
-Task task_for(const Convert& op, const Site& site) {
+RunFunction run_function(const Convert& op, const Site& site) {
   const bool quantizes = site.result.is_quantized();
   const TensorType& type = quantizes ? site.result : site.in[0];
   const Affine affine{type.data_type, type.quantization.scale(), type.quantization.zero_point(), op.rounding};
-  return map_task(site, quantizes ? mapping(site.isa.tensors.quantize, affine)
-                                  : mapping(site.isa.tensors.dequantize, affine));
+  return quantizes ? mapping(site.isa.tensors.quantize, affine)
+                   : mapping(site.isa.tensors.dequantize, affine);
 }
+
+Task task_for(const Convert& op, const Site& site) { return map_task(site, run_function(op, site)); }
 
 Refusal refusal_of(const Cast& op, const Operands& in, const TensorType& /*result*/) {
   if (op.to == in[0].data_type || (fits_a_word(op.to) && fits_a_word(in[0].data_type))) return {};
   return fmt::format("it does not cast {} to {}", in[0].data_type, op.to);
 }
 
-Task task_for(const Cast& op, const Site& site) {
-  const DataType from = site.in[0].data_type;
-  if (op.to == from) return view_task(site.in[0]);
-  return map_task(site, [cast = site.isa.tensors.cast, from, op](const Pairs& run) {
+RunFunction run_function(const Cast& op, const Site& site) {
+  return [cast = site.isa.tensors.cast, from = site.in[0].data_type, op](const Pairs& run) {
     cast(from, op.to, run.a, run.out, run.count);
-  });
+  };
+}
+
+Task task_for(const Cast& op, const Site& site) {
+  return op.to == site.in[0].data_type ? view_task(site.in[0]) : map_task(site, run_function(op, site));
 }
 
 }  // namespace gannet::cpu

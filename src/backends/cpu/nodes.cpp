@@ -10,6 +10,9 @@ namespace {
 template <class T>
 concept HasVectorKernel = requires(const T& op, const Site& site) { cpu::task_for(op, site); };
 
+template <class T>
+concept HasRunFunction = requires(const T& op, const Site& site) { run_function(op, site); };
+
 /// Operators with nothing to vectorize, whose tasks both CPU backends share.
 template <class T>
 concept HasCommonTask = Movement<T> || std::is_same_v<T, DetectionPostProcess>;
@@ -34,6 +37,20 @@ Refusal node_refusal(const Graph& graph, const Node& node) {
         } else {
           return fmt::format("it has no kernel for {}", name_of(node.op));
         }
+      },
+      node.op);
+}
+
+bool has_run_function(const Op& op) {
+  return std::visit([]<class T>(const T& /*op*/) { return HasRunFunction<T>; }, op);
+}
+
+RunFunction node_function(const Isa& isa, const Node& node, const PlanContext& context) {
+  const Operands in = context.operands(node);
+  return std::visit(
+      [&]<class T>(const T& op) -> RunFunction {
+        if constexpr (HasRunFunction<T>) return run_function(op, {isa, in, context.type(node.outputs[0])});
+        return {};
       },
       node.op);
 }

@@ -22,6 +22,11 @@ RunFunction run_function(const Unary& op, const Site& site);
 RunFunction run_function(const Clamp& op, const Site& site);
 RunFunction run_function(const Lookup& op, const Site& site);
 RunFunction run_function(const Binary& op, const Site& site);
+RunFunction run_function(const Cast& op, const Site& site);
+RunFunction run_function(const Convert& op, const Site& site);
+
+bool has_run_function(const Op& op);
+RunFunction node_function(const Isa& isa, const Node& node, const PlanContext& context);
 
 Refusal refusal_of(const ArgReduce& op, const Operands& in, const TensorType& result);
 Refusal refusal_of(const Binary& op, const Operands& in, const TensorType& result);

@@ -2,6 +2,7 @@
 
 #include "backends/common/hybrid.h"
 #include "backends/cpu/chains/schedule.h"
+#include "backends/cpu/maps/apart.h"
 
 namespace gannet::cpu {
 namespace {
@@ -187,10 +188,12 @@ Kernel chain_kernel(const Workshop& shop, const std::vector<std::size_t>& nodes)
   for (std::size_t i = 0; i < tails.nodes.size(); ++i) inputs.push_back(tails.other_input(i));
   const auto chain = std::make_shared<const Chain>(shop, std::move(layers));
   return {nodes, inputs, graph.nodes[nodes.back()].outputs,
-          [&isa = shop.isa, chain, tails](const PlanContext& context) {
+          [&isa = shop.isa, chain, inputs, tails](const PlanContext& context) {
             std::optional<Tails> in_place = Tails::plan(isa, tails, context);
             const Task task = chain_task(isa, chain, in_place.value_or(Tails{}), context);
-            return in_place ? task : run_apart(isa, task, tails, context);
+            return in_place
+                       ? task
+                       : run_apart(isa, {{task, {inputs[0]}, tails.source}}, tails.nodes, inputs, context);
           }};
 }
 

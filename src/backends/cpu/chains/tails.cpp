@@ -76,15 +76,10 @@ std::optional<Tails> Tails::plan(const Isa& isa, const TailNodes& tails, const P
   for (std::size_t i = 0; i < tails.nodes.size(); ++i) {
     const Node& node = *tails.nodes[i];
     const Operands in = context.operands(node);
-    const Site site{isa, in, context.type(node.outputs[0])};
-    if (site.result.shape != source.shape) return {};
-    const auto kernel = [&](const auto& op) -> RunFunction {
-      if constexpr (requires { run_function(op, site); }) return run_function(op, site);
-      return {};
-    };
+    if (context.type(node.outputs[0]).shape != source.shape) return {};
     const std::size_t other = 1 - chained_input(tails, i);
-    Tail& tail =
-        planned.tails_.emplace_back(Tail{std::visit(kernel, node.op), tails.first_input + i, other == 0});
+    Tail& tail = planned.tails_.emplace_back(
+        Tail{node_function(isa, node, context), tails.first_input + i, other == 0});
     if (!std::holds_alternative<Binary>(node.op)) continue;
     if (const Value given = tails.other_input(i); given != node.inputs[other]) {
       tail.narrow_channels = context.type(given).shape.back();
@@ -119,30 +114,6 @@ void Tails::operator()(const Call& call, std::byte* first, const std::byte* last
                                  : Pairs{at, other, at, count, false, tail.repeats});
     }
   }
-}
-
-Task run_apart(const Isa& isa, const Task& head, const TailNodes& tails, const PlanContext& context) {
-  ScratchLayout scratch;
-  std::vector<Task> tasks{head};
-  std::vector<Index> results{scratch.take(static_cast<Index>(context.type(tails.source).bytes()))};
-  std::size_t most_scratch = head.scratch_bytes;
-  for (const Node* node : tails.nodes) {
-    most_scratch = std::max(most_scratch, tasks.emplace_back(node_task(isa, *node, context)).scratch_bytes);
-    results.push_back(scratch.take(static_cast<Index>(context.type(node->outputs[0]).bytes())));
-  }
-  const Index shared = scratch.take(static_cast<Index>(most_scratch));
-  const auto run = [=](const Call& call) {
-    std::byte* result = call.scratch + results[0];
-    tasks[0].run(
-        {call.inputs, {&result, 1}, call.scratch + shared, call.threads, call.limits, call.thread_scratch});
-    for (std::size_t i = 1; i < tasks.size(); ++i) {
-      std::array<const std::byte*, 2> inputs{result, call.inputs[tails.first_input + i - 1]};
-      if (chained_input(tails, i - 1) == 1) std::swap(inputs[0], inputs[1]);
-      result = i + 1 < tasks.size() ? call.scratch + results[i] : call.outputs[0];
-      tasks[i].run({inputs, {&result, 1}, call.scratch + shared, call.threads, call.limits});
-    }
-  };
-  return {.run = run, .scratch_bytes = scratch.bytes(), .thread_scratch_bytes = head.thread_scratch_bytes};
 }
 
 }  // namespace gannet::cpu

@@ -48,7 +48,4 @@ class Tails {
   Index size_ = 1, channels_ = 1;
 };
 
-/// Runs `head` and then each node in full, through scratch memory.
-Task run_apart(const Isa& isa, const Task& head, const TailNodes& tails, const PlanContext& context);
-
 }  // namespace gannet::cpu

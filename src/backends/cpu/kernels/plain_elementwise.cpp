@@ -10,7 +10,7 @@ HWY_INLINE void integer_binary(D d, const PlainBinary& op, const Pairs& pairs) {
   const V min = hn::Set(d, static_cast<hn::TFromD<D>>(op.min));
   const V max = hn::Set(d, static_cast<hn::TFromD<D>>(op.max));
   const auto apply = [&](const auto& function) GANNET_INLINE {
-    zip(d, pairs, [&](V a, V b) GANNET_INLINE { return hn::Min(hn::Max(function(a, b), min), max); });
+    zip<4>(d, pairs, [&](V a, V b) GANNET_INLINE { return hn::Min(hn::Max(function(a, b), min), max); });
   };
   if (op.kind == Binary::Kind::Max) return apply([](V a, V b) { return hn::Max(a, b); });
   if (op.kind == Binary::Kind::Min) return apply([](V a, V b) { return hn::Min(a, b); });
@@ -88,8 +88,8 @@ void compare(const Comparison& op, const Pairs& pairs) {
 void cast(DataType from, DataType to, const std::byte* in, std::byte* out, Index count) {
   with_lanes(from, [&](auto source) GANNET_INLINE {
     with_lanes(to, [&]<class D>(D target) GANNET_INLINE {
-      map(source, in, reinterpret_cast<hn::TFromD<D>*>(out), count,
-          [=](auto x) GANNET_INLINE { return converted(target, widen(x)); });
+      map<4>(source, in, reinterpret_cast<hn::TFromD<D>*>(out), count,
+             [=](auto x) GANNET_INLINE { return converted(target, widen(x)); });
     });
   });
 }

@@ -129,7 +129,8 @@ void dequantize(const Affine& affine, const std::byte* in, float* out, Index cou
   const F32 scale = hn::Set(f32, affine.scale);
   const F32 zero_point = hn::Set(f32, static_cast<float>(affine.zero_point));
   with_lanes(affine.type, [&](auto d) GANNET_INLINE {
-    map(d, in, out, count, [=](auto stored) { return (to_real(widen(stored)) - zero_point) * scale; });
+    map<4>(d, in, out, count,
+           [=](auto stored) GANNET_INLINE { return (to_real(widen(stored)) - zero_point) * scale; });
   });
 }
 

@@ -53,7 +53,7 @@ void real_unary(const Unary& op, const float* in, float* out, Index count) {
     case Unary::Kind::Sin: return apply([](F32 x) { return wave<false>(x); });
     case Unary::Kind::Cos: return apply([](F32 x) { return wave<true>(x); });
     case Unary::Kind::Ceil: return apply([](F32 x) { return hn::Ceil(x); });
-    case Unary::Kind::Round: return apply([](F32 x) { return hn::Round(x); });
+    case Unary::Kind::Round: return map<4>(f32, in, out, count, [](F32 x) { return hn::Round(x); });
     case Unary::Kind::Sign:
       return apply([](F32 x) { return hn::IfThenElse(hn::Abs(x) > real(0), hn::CopySign(real(1), x), x); });
     case Unary::Kind::Erf: return apply([](F32 x) { return erf(x); });
@@ -71,7 +71,7 @@ void real_unary(const Unary& op, const float* in, float* out, Index count) {
 }
 
 void real_clamp(const Activation& activation, const float* in, float* out, Index count) {
-  map(f32, in, out, count, RealClamp{activation.min, activation.max});
+  map<4>(f32, in, out, count, RealClamp{activation.min, activation.max});
 }
 
 void real_binary(const Binary& op, const Pairs& pairs) {

@@ -36,8 +36,8 @@ void import_plain(const RowFormat& format, const std::byte* from, std::byte* to)
     const hn::Rebind<std::uint8_t, hn::ScalableTag<std::int16_t>> half;
     const auto flip = hn::Set(half, format.flip);
     const I16 zero_point = hn::Set(i16, format.zero_point);
-    map(half, from, reinterpret_cast<std::int16_t*>(to), count,
-        [=](auto bytes) { return hn::PromoteTo(i16, bytes ^ flip) - zero_point; });
+    map<4>(half, from, reinterpret_cast<std::int16_t*>(to), count,
+           [=](auto bytes) GANNET_INLINE { return hn::PromoteTo(i16, bytes ^ flip) - zero_point; });
   } else {
     map(u8, from, to, count, [flip = hn::Set(u8, format.flip)](U8 bytes) { return bytes ^ flip; });
   }

@@ -267,17 +267,24 @@ class PlaneJoiner {
   U8 flip_;
 };
 
-/// Stores `function` of each vector of `in`, which has as many lanes as its result.
-template <class D, class To, class Function>
+/// Stores `function` of each vector of `in`, which has as many lanes as its result. A short function gains
+/// from several in each turn of the loop.
+template <int Unrolled = 1, class D, class To, class Function>
 HWY_INLINE void map(D d, const void* in, To* out, Index count, const Function& function) {
   constexpr Index step = hn::MaxLanes(D{});
   const auto* from = static_cast<const hn::TFromD<D>*>(in);
   Index i = 0;
+  for (; Unrolled > 1 && i + Unrolled * step <= count; i += Unrolled * step) {
+    decltype(function(hn::Zero(d))) results[Unrolled];
+    GANNET_UNROLL for (int part = 0; part < Unrolled; ++part) results[part] =
+        function(load(d, from + i + part * step));
+    GANNET_UNROLL for (int part = 0; part < Unrolled; ++part) store(results[part], out + i + part * step);
+  }
   for (; i + step <= count; i += step) store(function(load(d, from + i)), out + i);
   if (i < count) store_until(function(load_until(d, from + i, from + count)), out + i, out + count);
 }
 
-/// Stores `function` of each pair of vectors. A short function gains from several in each turn of the loop.
+/// Stores `function` of each pair of vectors.
 template <int Unrolled = 1, class D, class Function>
 HWY_INLINE void zip(D d, const Pairs pairs, const Function& function) {
   using T = hn::TFromD<D>;
