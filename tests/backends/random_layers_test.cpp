@@ -149,7 +149,7 @@ TEST(ByteLayers, DoNotOverflowOnTheLargestInputs) {
                                     TensorType{DataType::UInt8, Shape::any(), {255 * depth, 128}}));
     const Tensor full = Tensor::of({8, depth}, std::vector<std::uint8_t>(8 * depth, 255), {1, 0});
     EXPECT_EQ(elements<std::uint8_t>(Tensor{Runner{Program{network}}.run(std::array{full.view()})[0]}),
-              std::vector(8 * 16, static_cast<std::uint8_t>(128 + weight)));
+              std::vector(Index{8} * 16, static_cast<std::uint8_t>(128 + weight)));
     expect_engines_agree(network, {full});
   }
 }

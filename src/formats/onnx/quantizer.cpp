@@ -100,7 +100,7 @@ class Quantizer {
   /// In units of the input's scale times each channel's. Nothing if a sum could then overflow.
   std::optional<Value> integer_bias(Value real, const TensorType& input, Term filter) const {
     if (!real) return Value{};
-    const TensorType weights = filter.type();
+    const TensorType& weights = filter.type();
     const std::optional<Tensor> fixed = builder_.known(real);
     if (!fixed || fixed->type().shape != Shape{weights.shape[0]}) return {};
     // Large stored biases would lose bits on their way through float.

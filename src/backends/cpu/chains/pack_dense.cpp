@@ -46,6 +46,7 @@ class DensePacker {
   PackCache::Entry pack(const Graph& graph, const Layer& layer) && {
     OutputConstants constants{graph, layer, target_, reads_bytes_};
     const Index blocks = target_.blocks(layer.outputs);
+    // On bytes, some steps are split in two.
     weights_.reserve(blocks * divide_up(layer.weights_per_channel(), input_.pack) * target_.vector_bytes() *
                      (reads_bytes_ ? 9 : 8) / 8);
     std::vector<StoredPanel> panels;
@@ -68,9 +69,9 @@ class DensePacker {
       panel.run_count = std::ssize(runs_) - panel.first_run;
       panels.push_back(panel);
     }
-    if (!reads_bytes_) weights_.shrink_to_fit();
+    if (weights_.capacity() > weights_.size() * 9 / 8) weights_.shrink_to_fit();
     return entry_of(std::move(weights_), std::move(constants).take(), std::move(runs_), std::move(panels),
-                    std::vector<std::uint8_t>{reads_bytes_});
+                    std::vector{static_cast<std::uint8_t>(reads_bytes_)});
   }
 
  private:
@@ -194,7 +195,7 @@ class PackedDense final : public PackedLayer {
   PackedDense(const Workshop& shop, const Layer& layer, const Target& target, bool is_first,
               Arrangement output)
       : packed_(shop.cache.get(
-            [&] { return packing_key(shop.isa, layer, is_first ? 4 : 5); },
+            [&] { return packing_key(shop.isa, layer, is_first ? 1 : 2); },
             [&] {
               return DensePacker{target, is_first, DensePacker::suits_bytes(layer, target, is_first)}.pack(
                   shop.graph, layer);

@@ -79,7 +79,10 @@ void ShortRuns::place(const Weights& weights, Index row, Index offset) {
 
 bool ShortRuns::are_faster() const {
   // In tenths of a cycle, as measured. The last is for keeping the sums in memory.
-  constexpr Index int16_cost = 12, step_cost = 7, run_cost = 4, panel_cost = 4;
+  constexpr Index int16_cost = 12;
+  constexpr Index step_cost = 7;
+  constexpr Index run_cost = 4;
+  constexpr Index panel_cost = 4;
   return std::ssize(steps_) * step_cost + std::ssize(bins_) * run_cost + panel_cost <
          given_steps_ * int16_cost;
 }
