@@ -94,6 +94,8 @@ def main() -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, function in OPERATORS.items():
         for kind in "float", "int8", "int16":
+            if (name, kind) == ("squared_difference", "int16"):
+                continue  # The converter writes it, but the reference kernels cannot run it.
             try:
                 for size, shape in SHAPES.items():
                     (folder / f"{name}_{kind}_{size}.tflite").write_bytes(convert(function, shape, kind))

@@ -89,7 +89,7 @@ std::int16_t fixed_tanh(std::int16_t x, int integer_bits) {
   return static_cast<std::int16_t>(x > 0 ? magnitude : -magnitude);
 }
 
-std::int32_t fixed_log(std::int32_t x) {
+UnfinishedLog UnfinishedLog::of(std::int32_t x) {
   const auto times = fraction_multiply<std::int32_t>;
   const auto constant = [](double real) { return SeriesConstants<std::int32_t>::nearest(real); };
   const auto headroom = [](std::int32_t value) {
@@ -113,10 +113,14 @@ std::int32_t fixed_log(std::int32_t x) {
   const std::int32_t excess = times(p, constant(2 / fourth_root_of_two - fourth_root_of_two) + q +
                                            times(constant(fourth_root_of_two / 20), square)) +
                               times(constant(fourth_root_of_two / 4), q);
-  return saturating_shift_left(times(octaves, constant(0.6931471805599453)) +
-                                   times(rounding_shift_right(numerator, 6), reciprocal_of_one_plus(excess)),
-                               1);
+  return {times(octaves, constant(0.6931471805599453)), rounding_shift_right(numerator, 6), excess};
 }
+
+std::int32_t UnfinishedLog::finish() const {
+  return saturating_shift_left(whole + fraction_multiply(numerator, reciprocal_of_one_plus(excess)), 1);
+}
+
+std::int32_t fixed_log(std::int32_t x) { return UnfinishedLog::of(x).finish(); }
 
 Multiplier inverse_square_root(std::int32_t x) {
   Multiplier result;

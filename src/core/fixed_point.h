@@ -118,6 +118,16 @@ std::int16_t fixed_tanh(std::int16_t x, int integer_bits);
 /// The logarithm of x >= 1, which has 12 integer bits. The result has 5.
 std::int32_t fixed_log(std::int32_t x);
 
+/// The same in two halves, which overlap better when many logarithms are taken.
+struct UnfinishedLog {
+  static UnfinishedLog of(std::int32_t x);
+
+  std::int32_t finish() const;
+
+  /// Half the logarithm is whole + numerator / (1 + excess).
+  std::int32_t whole, numerator, excess;
+};
+
 /// 1 / sqrt(x) for x >= 0.
 Multiplier inverse_square_root(std::int32_t x);
 

@@ -50,7 +50,7 @@ class ByteSoftmax {
                           : gather(largest[row], in, width, &terms[row * width]);
     }
     EachRow<LineScaling> scalings;  // NOLINT(*-member-init)
-    for (Index row = 0; row < lines.count; ++row) scalings[row] = scaling_for(sums[row]);
+    (is_logarithm_ ? settle_logarithms : settle_shares)(sums.data(), lines.count, scalings.data());
     std::array<std::byte, group * longest> tables;  // NOLINT(*-member-init)
     const auto source = std::as_bytes(std::span{terms}.first(lines.count * width));
     kernels_.scale_lines(scalings.data(), result_,
@@ -89,12 +89,19 @@ class ByteSoftmax {
     return sum;
   }
 
-  LineScaling scaling_for(std::int64_t sum) const {
-    if (is_logarithm_)
-      return {-fixed_log(saturate<std::int32_t>(sum)), {INT32_MAX, 0, SoftmaxArithmetic::log_fraction_bits}};
-    // A shift by 32 or more leaves nothing of a fraction.
-    const Multiplier normalize = SoftmaxArithmetic::normalizer(sum);
-    return {0, normalize.right_shift() < 32 ? scaling_of(normalize) : Scaling{}};
+  static void settle_logarithms(const std::int64_t* sums, Index count, LineScaling* scalings) {
+    EachRow<UnfinishedLog> logs;  // NOLINT(*-member-init)
+    for (Index row = 0; row < count; ++row) logs[row] = UnfinishedLog::of(saturate<std::int32_t>(sums[row]));
+    for (Index row = 0; row < count; ++row)
+      scalings[row] = {-logs[row].finish(), {INT32_MAX, 0, SoftmaxArithmetic::log_fraction_bits}};
+  }
+
+  static void settle_shares(const std::int64_t* sums, Index count, LineScaling* scalings) {
+    for (Index row = 0; row < count; ++row) {
+      // A shift by 32 or more leaves nothing of a fraction.
+      const Multiplier normalize = SoftmaxArithmetic::normalizer(sums[row]);
+      scalings[row] = {0, normalize.right_shift() < 32 ? scaling_of(normalize) : Scaling{}};
+    }
   }
 
   const TensorKernels& kernels_;
