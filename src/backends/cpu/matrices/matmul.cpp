@@ -12,7 +12,7 @@ namespace gannet::cpu {
 namespace {
 
 /// Enough rows to pay for packing each panel again.
-constexpr Index most_product_rows = 192;
+constexpr Index most_product_rows = 384;
 
 /// The products of an int16 and a byte in this many words cannot overflow.
 constexpr Index stretch_words = 128;
