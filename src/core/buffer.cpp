@@ -21,7 +21,7 @@ class OutOfMemory final : public std::bad_alloc {
   std::array<char, 48> text_{};
 };
 
-/// Blocks are about to be written, and one call maps its pages several times faster than their faults would.
+/// A block is about to be written, and one call maps its pages faster than their faults would.
 /// Linux before 5.14 refuses, which costs only that time.
 void* with_pages(void* block, std::size_t bytes) {
   constexpr std::size_t worthwhile_bytes = 24 << 10;

@@ -121,7 +121,7 @@ LookupFunction lookup_function(const Operands& in) {
 #pragma GCC unroll 8
         for (Index i = 0; i < count; ++i) {
           To entry = reinterpret_cast<const To*>(table)[keys[i]];
-          asm("" : "+r"(entry));  // GCC's vector code for this takes twice as long.
+          asm("" : "+r"(entry));  // GCC's vector code for this is slower.
           reinterpret_cast<To*>(to)[i] = entry;
         }
       };

@@ -75,7 +75,7 @@ class ByteSoftmax {
       const Index element = in[i];
       sum += summands[element];
       terms[i] = table[element];
-      asm("" : "+r"(sum));  // GCC's vector code for this takes three times as long.
+      asm("" : "+r"(sum));  // GCC's vector code for this takes twice as long.
     }
     return sum;
   }
