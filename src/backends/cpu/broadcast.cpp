@@ -1,6 +1,7 @@
 #include "backends/cpu/broadcast.h"
 
 #include <cstring>
+#include <numeric>
 
 #include "backends/common/strided.h"
 #include "backends/cpu/maps/strips.h"
@@ -39,6 +40,13 @@ Task expanding_task(const Site& site, const RunFunction& kernel) {
 bool repeats_whole(const Shape& shape, const Shape& result) {
   const Index* first = std::ranges::find_if(shape, [](Index size) { return size != 1; });
   return std::equal(first, shape.end(), result.end() - (shape.end() - first));
+}
+
+Index copies_to_fill(Index wanted, Index period, Index element_size) {
+  constexpr Index short_period = 256;
+  return round_up(
+      divide_up(wanted, period),
+      period < short_period ? buffer_alignment / std::gcd(buffer_alignment, period * element_size) : 1);
 }
 
 void lay_side_by_side(std::span<const std::byte> period, std::byte* to, Index bytes) {

@@ -1,7 +1,5 @@
 #include "backends/cpu/chains/tails.h"
 
-#include <numeric>
-
 #include "backends/cpu/broadcast.h"
 
 namespace gannet::cpu {
@@ -91,11 +89,7 @@ std::optional<Tails> Tails::plan(const Isa& isa, const TailNodes& tails, const P
     tail.repeats = !tail.is_aligned && shape.count() == 1;
     if (tail.is_aligned || tail.repeats) continue;
     if (in.data(other) == nullptr || !is_one_for_each_channel(shape, source.shape)) return {};
-    // Whole vectors, where that is not much longer.
-    const Index multiple = shape.back() < wanted_pattern
-                               ? buffer_alignment / std::gcd(buffer_alignment, shape.back() * planned.size_)
-                               : 1;
-    tail.pattern.resize(round_up(divide_up(wanted_pattern, shape.back()), multiple) * in[other].bytes());
+    tail.pattern.resize(copies_to_fill(wanted_pattern, shape.back(), planned.size_) * in[other].bytes());
     lay_side_by_side({in.data(other), in[other].bytes()}, tail.pattern.data(), std::ssize(tail.pattern));
   }
   return planned;

@@ -1,7 +1,5 @@
 #include "backends/cpu/maps/strips.h"
 
-#include <numeric>
-
 #include "backends/cpu/broadcast.h"
 
 namespace gannet::cpu {
@@ -15,10 +13,7 @@ Index strip_length(const std::vector<StripStep>& steps, Index count) {
   for (const StripStep& step : steps)
     period = std::max({period, step.operands[0].period, step.operands[1].period});
   constexpr Index wanted_length = 1024;
-  // Whole vectors, where that is not much longer.
-  const Index multiple =
-      period < wanted_length / 4 ? buffer_alignment / std::gcd(buffer_alignment, period) : 1;
-  return std::min(count, period * round_up(divide_up(wanted_length, period), multiple));
+  return std::min(count, period * copies_to_fill(wanted_length, period, 1));
 }
 
 class Strips {
